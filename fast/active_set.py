@@ -10,9 +10,12 @@ import numpy as np
 
 from lassoproof.arrays import EPS, Floats, Integers
 from lassoproof.fast.cholesky import remove, solve_lower, solve_upper
-from lassoproof.fast.columns import Columns, add_column, add_fit, column_dots, stay_interruptible
+from lassoproof.fast.columns import Columns, add_column, add_whole_fit, column_dot, column_dots, stay_interruptible
 from lassoproof.fast.jit import kernel, leaf
-from lassoproof.fast.vectors import add, assign, clear, dot
+from lassoproof.fast.lanes import part, spans
+from lassoproof.fast.vectors import add, aligned_rows, assign, clear, dot, support
+
+BATCH = 16  # So many columns are projected on the members at once.
 
 
 @kernel
@@ -20,39 +23,37 @@ def finish_lasso(
     X: Columns, limits: Floats, coef: Floats, theta: Floats, R: Floats, members: Integers, size: int
 ) -> int:
     """Go to the minimum over the coefficients that keep their signs, and return how many those are."""
+    work, moved = aligned_rows(2, len(R)), np.empty(len(coef))
+    z, step = work[0], work[1]
+    clear(z)
     for place in range(size - 1, -1, -1):
         if coef[members[place]] == 0:
-            size = _leave(R, members, size, place)
-    waiting, work, column = np.empty(len(coef)), np.empty((3, len(R) + 1)), np.empty(X.n)
-    assign(waiting, coef)
-    for place in range(size):
-        waiting[members[place]] = 0.0
-    for j in range(len(coef)):
-        if waiting[j] != 0:
-            size = _join(X, limits, coef, theta, R, members, size, j, work, column)
-            stay_interruptible(X, size)
+            size = _leave(R, members, size, place, z)
+    if support(coef) > size:
+        size = _join_all(X, limits, coef, theta, R, members, size)
 
-    slope, step, moved = work[0], work[1], waiting
-    clear(moved)
-    column_dots(X, members[:size], theta, slope)
+    # The step is R⁻¹z, where Rᵀz is the objective's downward slope.
+    column_dots(X, members[:size], theta[None], work)
     for place in range(size):
-        slope[place] -= math.copysign(limits[members[place]], coef[members[place]])
+        z[place] -= math.copysign(limits[members[place]], coef[members[place]])
+    solve_lower(R, size, work[:1])
+    clear(moved)
     while size:
-        assign(step[:size], slope)
-        solve_lower(R, step[:size])
-        solve_upper(R, step[:size])
+        assign(step, z)
+        solve_upper(R, size, step)
         length, blocker = _first_zero(limits, coef, members[:size], step, 1.0)
         for place in range(size):
             j = members[place]
             move = -coef[j] if place == blocker else length * step[place]
             coef[j] += move
             moved[j] += move
-            slope[place - (0 <= blocker < place)] = (1 - length) * slope[place]
         if blocker < 0:
             break
-        size = _leave(R, members, size, blocker)
+        for at in spans(size):
+            z[at] *= 1 - length
+        size = _leave(R, members, size, blocker, z)
         stay_interruptible(X, size)
-    add_fit(theta, -1.0, X, 0, len(coef), moved)
+    add_whole_fit(theta, -1.0, X, moved)
     return size
 
 
@@ -62,17 +63,57 @@ def _first_zero(limits: Floats, coef: Floats, members: Integers, step: Floats, l
     blocker = -1
     for place in range(len(members)):
         j = members[place]
-        if limits[j] > 0 and step[place] * math.copysign(1.0, coef[j]) < 0 and -coef[j] / step[place] <= length:
-            length, blocker = -coef[j] / step[place], place
+        inward = -step[place] * math.copysign(1.0, coef[j])
+        if abs(coef[j]) <= length * inward and inward > 0 and limits[j] > 0:
+            length, blocker = min(abs(coef[j]) / inward, length), place
     return length, blocker
 
 
 @leaf
-def _leave(R: Floats, members: Integers, size: int, place: int) -> int:
-    remove(R, size, place)
+def _leave(R: Floats, members: Integers, size: int, place: int, z: Floats) -> int:
+    remove(R, size, place, z)
     for later in range(place, size - 1):
         members[later] = members[later + 1]
     return size - 1
+
+
+@kernel
+def _join_all(X: Columns, limits: Floats, coef: Floats, theta: Floats, R: Floats, members: Integers, size: int) -> int:
+    """Make every non-zero coefficient a member, or zero."""
+    outside, waiting, count = np.empty(len(coef)), np.empty(len(coef), np.intp), 0
+    assign(outside, coef)
+    for place in range(size):
+        outside[members[place]] = 0.0
+    for j in range(len(coef)):
+        waiting[count] = j
+        count += outside[j] != 0
+    most = min(count, BATCH)
+    columns, projections, work = aligned_rows(most, X.n), aligned_rows(most, len(R)), aligned_rows(2, len(R))
+    done = 0
+    while done < count:
+        batch, known = max(min(most, count - done, len(R) - size), 1), size
+        _project(X, waiting[done : done + batch], R, members[:size], columns[:batch], projections[:batch])
+        for i in range(batch):
+            j, w = waiting[done], projections[i]
+            for mate in range(i):  # The forward substitution goes on, through the columns that have just joined.
+                row, place = projections[mate], known + mate
+                w[place] = (column_dot(X, members[place], columns[i]) - dot(part(w, 0, place), row)) / R[place, place]
+            size = _join(X, limits, coef, theta, R, members, size, j, w, columns[i : i + 1], work)
+            done += 1
+            if size != known + i + 1:  # It traded, so the other projections are out of date.
+                break
+        stay_interruptible(X, done)
+    return size
+
+
+@leaf
+def _project(X: Columns, new: Integers, R: Floats, members: Integers, columns: Floats, projections: Floats) -> None:
+    """Write each new column x, and R⁻ᵀX_Aᵀx: its coordinates in an orthonormal basis of the members."""
+    for i in range(len(new)):
+        clear(columns[i])
+        add_column(columns[i], 1.0, X, new[i])
+    column_dots(X, members, columns, projections)
+    solve_lower(R, len(members), projections)
 
 
 @leaf
@@ -85,26 +126,31 @@ def _join(
     members: Integers,
     size: int,
     j: int,
+    projection: Floats,
+    column: Floats,
     work: Floats,
-    rest: Floats,
 ) -> int:
     """Add column j. While it depends on the members, trade between it and them until one coefficient is zero."""
+    rest, traded = part(column[0], 0, X.n), False
     while coef[j] != 0:
         # x_j = X_A v + rest, and w = Rv is the factor's new column.
-        w, v, correction = work[0, :size], work[1, :size], work[2, :size]
-        clear(rest)
-        add_column(rest, 1.0, X, j)
+        w, correction, v = part(projection, 0, size), part(work[0], 0, size), part(work[1], 0, size)
+        assign(correction, w)
         clear(w)
         clear(v)
+        if traded:
+            clear(rest)
+            add_column(rest, 1.0, X, j)
         square = reach = 0.0
         for attempt in range(3):
-            column_dots(X, members[:size], rest, correction)
-            solve_lower(R, correction)
+            if traded or attempt > 0:
+                column_dots(X, members[:size], column, work)
+                solve_lower(R, size, work[:1])
             add(w, 1.0, correction)
             square = X.squares[j] - dot(w, w)
             if attempt == 0 and square > 1e-3 * X.squares[j] and size < len(R):
                 break
-            solve_upper(R, correction)
+            solve_upper(R, size, correction)
             add(v, 1.0, correction)
             reach = X.squares[j]
             for place in range(size):
@@ -124,8 +170,9 @@ def _join(
             return size + 1
 
         blocker = _trade(X, limits, coef, theta, members[:size], j, v, rest, reach, correction)
+        traded = True
         if blocker >= 0:
-            size = _leave(R, members, size, blocker)
+            size = _leave(R, members, size, blocker, v)
     return size
 
 

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from lassoproof.arrays import Floats
-from lassoproof.fast.jit import kernel, leaf
-from lassoproof.fast.vectors import add, assign, dot, four_dots
+from lassoproof.fast.jit import inlined, kernel, leaf
+from lassoproof.fast.lanes import WIDTH, Lanes, Tile, lane_numbers, part, spaced, span, spans, zeros
+from lassoproof.fast.vectors import add_rows, aligned_rows, assign, row_dots
 
 
 @kernel
@@ -15,54 +16,55 @@ def with_room(R: Floats, size: int, needed: int, most: int) -> Floats:
     if len(R) >= needed:
         return R
     capacity = min(needed + needed // 2 + 8, most)
-    larger = np.empty((capacity, capacity))
+    larger = aligned_rows(capacity, capacity)
     for i in range(size):
-        assign(larger[i, i:size], R[i, i:size])
+        assign(part(larger[i], i, size), part(R[i], i, size))
     return larger
 
 
 @leaf
-def solve_lower(R: Floats, v: Floats) -> None:
-    """v = R⁻ᵀv. Each step waits for the one before, so it takes four rows, and divides by multiplying."""
-    size = len(v)
-    for i in range(0, size - 3, 4):
-        a, b, c, d = R[i, i:], R[i + 1, i:], R[i + 2, i:], R[i + 3, i:]
-        va = v[i] = v[i] * (1 / a[0])
-        vb = v[i + 1] = (v[i + 1] - va * a[1]) * (1 / b[1])
-        vc = v[i + 2] = (v[i + 2] - va * a[2] - vb * b[2]) * (1 / c[2])
-        vd = v[i + 3] = (v[i + 3] - va * a[3] - vb * b[3] - vc * c[3]) * (1 / d[3])
-        rest = v[i + 4 :]
-        for j in range(len(rest)):
-            rest[j] -= va * a[j + 4] + vb * b[j + 4] + vc * c[j + 4] + vd * d[j + 4]
-    for i in range(size // 4 * 4, size):
-        v[i] /= R[i, i]
-        add(v[i + 1 :], -v[i], R[i, i + 1 :])
+def solve_lower(R: Floats, size: int, vectors: Floats) -> None:
+    """v = R⁻ᵀv for each of the vectors. Some rows of R meet every vector before the next are read."""
+    for at in spans(size):
+        starts = spaced(at, R.shape[1])
+        for row in range(len(vectors)):
+            v = vectors[row]
+            solved = v[at] = _substitute(R[starts, at], v[at], 1)
+            add_rows(part(v, at.stop, size), 0.0 - solved, part(R[0], at.stop, R.size), starts)
 
 
 @leaf
-def solve_upper(R: Floats, v: Floats) -> None:
-    """v = R⁻¹v, likewise."""
-    for i in range(len(v) - 4, -1, -4):
-        a, b, c, d = R[i, i:], R[i + 1, i:], R[i + 2, i:], R[i + 3, i:]
-        sa, sb, sc, sd = four_dots(a[4:], b[4:], c[4:], d[4:], v[i + 4 :])
-        vd = v[i + 3] = (v[i + 3] - sd) * (1 / d[3])
-        vc = v[i + 2] = (v[i + 2] - sc - vd * c[3]) * (1 / c[2])
-        vb = v[i + 1] = (v[i + 1] - sb - vd * b[3] - vc * b[2]) * (1 / b[1])
-        v[i] = (v[i] - sa - vd * a[3] - vc * a[2] - vb * a[1]) * (1 / a[0])
-    for i in range(len(v) % 4 - 1, -1, -1):
-        v[i] = (v[i] - dot(v[i + 1 :], R[i, i + 1 :])) / R[i, i]
+def solve_upper(R: Floats, size: int, v: Floats) -> None:
+    """v = R⁻¹v."""
+    for top in range((size - 1) // WIDTH * WIDTH, -1, -WIDTH):
+        at = span(top, size)
+        starts = spaced(at, R.shape[1])
+        known = row_dots(part(R[0], at.stop, R.size), starts, part(v, at.stop, size))
+        v[at] = _substitute(np.transpose(R[starts, at]), v[at] - known, -1)
+
+
+@inlined
+def _substitute(triangle: Tile, v: Lanes, way: int) -> Lanes:
+    """The x with x @ triangle = v, forwards if the triangle is upper (`way` is 1) or else backwards (−1)."""
+    lanes, diagonal = lane_numbers(), zeros()
+    for r in range(WIDTH):
+        diagonal = np.where(lanes == float(r), triangle[r], diagonal)
+    inverse = np.where(diagonal != 0.0, 1.0 / diagonal, 0.0)  # It is zero past the end of R.
+    for step in range(WIDTH - 1):
+        r = step if way > 0 else WIDTH - 1 - step
+        v = np.where((lanes - float(r)) * float(way) > 0.0, v - v[r] * (triangle[r] * inverse[r]), v)
+    return v * inverse
 
 
 @leaf
-def remove(R: Floats, size: int, place: int) -> None:
-    """Delete a column, and restore the triangle by Givens rotations."""
-    for i in range(size):
-        row = R[i, max(place, i - 1) : size]
-        for j in range(len(row) - 1):
-            row[j] = row[j + 1]
+def remove(R: Floats, size: int, place: int, z: Floats) -> None:
+    """Delete a column, and restore the triangle by Givens rotations. Rᵀz keeps its value, less that entry."""
+    for i in range(place + 1):
+        assign(part(R[i], place, size - 1), part(R[i], place + 1, size))
     for i in range(place, size - 1):
-        upper, lower = R[i, i : size - 1], R[i + 1, i : size - 1]
+        upper, lower, shifted = part(R[i], i, size - 1), part(R[i + 1], i + 1, size), part(R[i + 1], i, size - 1)
         radius = math.sqrt(upper[0] ** 2 + lower[0] ** 2)
         cos, sin = upper[0] / radius, lower[0] / radius
-        for j in range(len(upper)):
-            upper[j], lower[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]
+        for at in spans(len(upper)):
+            upper[at], shifted[at] = cos * upper[at] + sin * lower[at], cos * lower[at] - sin * upper[at]
+        z[i], z[i + 1] = cos * z[i] + sin * z[i + 1], cos * z[i + 1] - sin * z[i]

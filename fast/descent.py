@@ -10,13 +10,21 @@ from lassoproof.fast.cholesky import with_room
 from lassoproof.fast.columns import Columns, Groups, stay_interruptible
 from lassoproof.fast.gap import Gap, choose, duality_gap
 from lassoproof.fast.jit import kernel, leaf
+from lassoproof.fast.lanes import part, spans
 from lassoproof.fast.newton import MAX_ITERATIONS, finish_groups
 from lassoproof.fast.sweeps import extrapolate, record, sweep_groups, sweep_lasso
-from lassoproof.fast.vectors import assign, dot, square_distance
+from lassoproof.fast.vectors import aligned, aligned_rows, assign, dot, square_distance, support
 
 SWEEPS = 6  # In each round, between one gap and the next.
 LARGEST_FACTOR = 6000  # Past this many active columns, the Lasso is finished as groups are, with no matrix.
 PATIENCE = 8  # Rounds of exact steps that may pass with no progress.
+
+
+@kernel
+def scratch_for(groups: Groups, y: Floats, coef: Floats) -> tuple[Floats, Floats, Integers]:
+    """Room for a residual, for some rows as long as the coefficients, and for a list of groups."""
+    count = len(groups.weights)
+    return aligned(len(y)), aligned_rows(4 if len(coef) == count else 7, len(coef)), np.empty(count, np.intp)
 
 
 @kernel
@@ -33,6 +41,7 @@ def descend(
     members: Integers,
     size: int,
     newton_first: bool,
+    scratch: tuple[Floats, Floats, Integers],
 ) -> tuple[Floats, int, Gap]:
     """Minimise ‖y − Xb‖²/2 + level·Σ w_g ‖b_g‖_q from `coef` and its residual `theta`, which both change.
 
@@ -40,23 +49,20 @@ def descend(
     Returns the Lasso's factor and its size, and the last gap.
     """
     count = len(groups.weights)
-    limits, excess, listed = np.empty(count), np.empty(count), np.empty(count, np.intp)
-    for g in range(count):
-        limits[g] = level * groups.weights[g] if groups.weights[g] < math.inf else math.inf
-    lasso, scratch = len(coef) == count, np.empty(len(y) + len(coef))
-    work = np.empty((5, 0 if lasso else len(coef)))
-    most = min(X.n, count, LARGEST_FACTOR)
+    lasso, (residual, work, listed) = len(coef) == count, scratch
+    limits, excess = part(work[-1], 0, count), part(work[-2], 0, count)
+    for at in spans(count):
+        limits[at] = np.where(groups.weights[at] < math.inf, level * groups.weights[at], math.inf)
+    most, rent = min(X.n, count, LARGEST_FACTOR), 2.0 if reduction else 0.1
 
-    exact = newton_first and size > 0 and reduction == 0 and _finish_cost(X, coef, members, size)[0] <= len(R)
+    exact = newton_first and size > 0 and reduction == 0 and support(coef) <= len(R)
     if exact:
         size = finish_lasso(X, limits, coef, theta, R, members, size)
     spent, stride, idle, rounds = 0.0, 0.0, 0, 0
     lowest = best = mark = math.inf
     while True:
         hopeless = tol if rounds < PATIENCE and reduction == 0 else math.inf
-        gap = duality_gap(X, groups, limits, y, coef, theta, scratch, excess, hopeless)
-        found, violators = choose(excess, listed)
-        chosen = listed[:found]
+        gap = duality_gap(X, groups, limits, y, coef, theta, residual, work, excess, hopeless)
         if rounds == 0:
             tol = max(tol, reduction * gap.estimate)
         objective = gap.square / 2 + level * gap.penalty
@@ -64,12 +70,16 @@ def descend(
         idle = 0 if improved else idle + exact
         best, lowest = min(best, gap.estimate), min(lowest, objective)
         converged = gap.estimate <= tol and (rounds > 0 or gap.shrink == 1)
-        if converged and lasso and not exact and found > X.n == most and _finish_cost(X, coef, members, size)[0] > X.n:
+        if converged and lasso and not exact and gap.active > X.n == most:
             converged, spent = False, math.inf  # The finish also brings the support down to n.
-        if converged or idle > PATIENCE or found == 0 or not gap.estimate < math.inf:
+        if converged or idle > PATIENCE or not gap.estimate < math.inf:
             if exact and lasso:
                 _drop_rounding(X, y, coef, members[:size])
             return R, size, gap
+        found, violators = choose(excess, gap.active, lasso and exact and stride == 0, listed)
+        if found == 0:
+            return R, size, gap
+        chosen, few = listed[:found], 3 * violators <= gap.active
         rounds += 1
         stay_interruptible(X, rounds)
 
@@ -79,7 +89,7 @@ def descend(
             idle -= idle > 0 and iterations <= 8 and stride < 1e15
             continue
         if gap.drift > 1e-2 * tol:
-            assign(theta, scratch)
+            assign(theta, residual)
 
         width = entries = 0
         for g in chosen:
@@ -94,14 +104,14 @@ def descend(
                 sweep_lasso(X, limits, chosen, coef, theta)
                 # Finish once the sweeps have cost about as much as finishing will: never twice the better choice.
                 spent += 2 * entries + 20 * found
-                support, cost = _finish_cost(X, coef, members, size)
-                if spent >= 0.15 * cost and (sweep > 0 or 4 * violators <= found) and min(support, X.n) <= most:
-                    R = with_room(R, size, min(support, most), most)
+                active, cost = _finish_cost(X, coef, members, size)
+                if spent >= rent * cost and (sweep > 0 or few) and min(active, X.n) <= most:
+                    R = with_room(R, size, min(active, most), most)
                     size, spent, exact = finish_lasso(X, limits, coef, theta, R, members, size), 0.0, True
                     break
             else:
                 sweep_groups(X, groups, limits, chosen, coef, theta, work)
-            if sweep == SWEEPS or (sweep == 1 and 4 * violators > found and rounds < PATIENCE):
+            if sweep == SWEEPS or (sweep == 1 and not few and rounds < PATIENCE):
                 break  # With many violators, it is too early to converge on these groups.
             record(X, groups, chosen, coef, history[sweep + 1])
             move = square_distance(history[sweep + 1], 1.0, history[sweep])
@@ -117,13 +127,11 @@ def descend(
 @leaf
 def _finish_cost(X: Columns, coef: Floats, members: Integers, size: int) -> tuple[int, float]:
     """The number of non-zero coefficients, and about how many multiplications `finish_lasso` will take."""
-    support = known = 0
-    for value in coef:
-        support += value != 0
+    active, known = support(coef), 0
     for j in members[:size]:
         known += coef[j] != 0
-    rank = float(min(support, X.n))
-    return support, (support - known + 1) * rank * (len(X.values) / len(coef) + rank)
+    rank = float(min(active, X.n))
+    return active, (active - known + 1) * (6000 + rank * (len(X.values) / len(coef) + rank))
 
 
 @leaf

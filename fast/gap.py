@@ -3,10 +3,13 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from lassoproof.arrays import EPS, Floats, Integers
-from lassoproof.fast.columns import Columns, Groups, add_fit, correlate
+from lassoproof.fast.columns import Columns, Groups, add_whole_fit, correlate
 from lassoproof.fast.jit import leaf
-from lassoproof.fast.vectors import assign, dot, is_zero, norm, square_distance
+from lassoproof.fast.lanes import part, spans, zeros
+from lassoproof.fast.vectors import assign, dot, norm, square_distance
 
 
 class Gap(NamedTuple):
@@ -15,6 +18,7 @@ class Gap(NamedTuple):
     square: float  # ‖y − Xb‖²
     penalty: float  # Σ w_g ‖b_g‖_q
     shrink: float  # The factor that makes θ feasible.
+    active: int  # The number of groups that are not zero.
     drift: float  # ‖y − Xb − θ‖²
 
 
@@ -26,6 +30,7 @@ def duality_gap(
     y: Floats,
     coef: Floats,
     theta: Floats,
+    residual: Floats,
     work: Floats,
     excess: Floats,
     hopeless: float,
@@ -34,81 +39,77 @@ def duality_gap(
 
     Where the estimate is above `hopeless` in any case, θ stands in for y − Xb, which saves computing that.
     """
-    k, residual, correlation = X.responses, work[: len(y)], work[len(y) :]
-    correlate(X, 0, len(X.squares), theta, correlation)
-    unit = (2 + math.sqrt(X.n)) * EPS
-    slack = unit * math.sqrt(dot(theta, theta))
-    strict = lenient = 1.0
-    penalty = weighted = inner = reach = 0.0
-    singles = len(coef) == len(limits)
-    for g in range(len(limits)):
-        if singles:
-            pull, active = abs(correlation[g]), coef[g] != 0
-        else:
-            at = slice(groups.starts[g] * k, groups.starts[g + 1] * k)
-            pull, active = norm(correlation[at], groups.dual_q), not is_zero(coef[at])
-        excess[g], safe = 0.0, pull + slack * groups.sizes[g] <= limits[g]
-        if safe and not active:
-            continue
-        at = slice(groups.starts[g] * k, groups.starts[g + 1] * k)
-        b, c, squares = coef[at], correlation[at], X.squares[groups.starts[g] : groups.starts[g + 1]]
-        if active:
-            size = norm(b, groups.q)
-            penalty, weighted, inner = (
-                penalty + limits[g] * size,
-                weighted + groups.weights[g] * size,
-                inner + dot(b, c),
-            )
-        for j in range(len(squares)):
-            length = math.sqrt(squares[j])
-            for i in range(j * k, (j + 1) * k):
-                reach += length * abs(b[i])
-                c[i] = max(abs(c[i]) - slack * length, 0.0)  # Only this much is surely not rounding.
-        if not safe:
-            strict = min(strict, limits[g] / (pull + slack * groups.sizes[g])) if pull < math.inf else 0.0
-            pull = norm(c, groups.dual_q)
-            if pull > limits[g]:
-                lenient = min(lenient, limits[g] / pull)
-                excess[g] = (pull - limits[g]) / groups.sizes[g] if groups.sizes[g] > 0 else 0.0
-        if active:
-            excess[g] = math.inf
+    pulls, sizes, unit, square = work[0], work[1], (2 + math.sqrt(X.n)) * EPS, dot(theta, theta)
+    correlate(X, 0, len(X.squares), theta, pulls)
+    slack, inners, reaches = unit * math.sqrt(square), zeros(), zeros()
+    for at in spans(len(coef)):
+        inners, reaches = inners + coef[at] * pulls[at], reaches + X.lengths[at] * abs(coef[at])
+        sure = abs(pulls[at]) - slack * X.lengths[at]  # Only this much is surely not rounding.
+        pulls[at], sizes[at] = np.where(sure < 0.0, 0.0, sure), abs(coef[at])
+    if len(coef) > len(limits):
+        for g in range(len(limits)):
+            start, stop = groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses
+            pulls[g], sizes[g] = norm(part(pulls, start, stop), groups.dual_q), norm(part(coef, start, stop), groups.q)
+
+    penalties = weighteds = zeros()
+    count = 0
+    stricts = lenients = zeros() + 1.0
+    for at in spans(len(limits)):
+        most, active = pulls[at] + 2 * slack * groups.sizes[at], sizes[at] > 0.0
+        penalties += np.where(active, limits[at] * sizes[at], 0.0)
+        weighteds += np.where(active, groups.weights[at] * sizes[at], 0.0)
+        count, over = count + np.count_nonzero(active), zeros()
+        if np.count_nonzero(most > limits[at]):
+            stricts = np.where(most * stricts > limits[at], limits[at] / most, stricts)
+            lenients = np.where(pulls[at] * lenients > limits[at], limits[at] / pulls[at], lenients)
+            over = np.where(groups.sizes[at] > 0.0, (pulls[at] - limits[at]) / groups.sizes[at], 0.0)
+        excess[at] = np.where(active, math.inf, over)
+    inner, reach, penalty = np.sum(inners), np.sum(reaches), np.sum(penalties)
+    strict, lenient = np.min(stricts), np.min(lenients)
+
     slackness = max(penalty - lenient * inner - slack * reach, 0.0)
-    if slackness + (1 - lenient) ** 2 * dot(theta, theta) / 2 > hopeless:
+    if slackness + (1 - lenient) ** 2 * square / 2 > hopeless:
         assign(residual, theta)
     else:
         assign(residual, y)
-        add_fit(residual, -1.0, X, 0, len(X.squares), coef)
+        add_whole_fit(residual, -1.0, X, coef)
     distance = math.sqrt(square_distance(residual, strict, theta)) + unit * reach
     return Gap(
         distance**2 / 2 + abs(penalty - strict * inner) + slack * reach,
         square_distance(residual, lenient, theta) / 2 + slackness,
         dot(residual, residual),
-        weighted,
+        np.sum(weighteds),
         lenient,
+        count,
         square_distance(residual, 1.0, theta),
     )
 
 
 @leaf
-def choose(excess: Floats, chosen: Integers) -> tuple[int, int]:
-    """List the active groups and the worst violators, up to twice as many. Count them, and all violators."""
-    active, violators, floor = 0, 0, 0.0
-    for value in excess:
-        active += value == math.inf
-        violators += 0 < value < math.inf
-    count, room = violators, 16 + active
-    while count > 2 * room:  # Raise the bar to the mean of those above it.
-        total, above = 0.0, 0
-        for value in excess:
-            total += value if floor < value < math.inf else 0.0
-        for value in excess:
-            above += total / count < value < math.inf
+def choose(excess: Floats, active: int, settled: bool, chosen: Integers) -> tuple[int, int]:
+    """List the worst violators, and the active groups unless they are `settled`. Count the list, and all violators."""
+    floor = 0.0
+    violators, total = _above(excess, floor)
+    count = violators
+    while count > 2 * (16 + active):  # Raise the bar to the mean of those above it.
+        above, higher = _above(excess, total / count)
         if not 0 < above < count:
             break
-        floor, count = total / count, above
+        floor, count, total = total / count, above, higher
     count = 0
-    for g in range(len(excess)):
-        if excess[g] > floor:
-            chosen[count] = g
-            count += 1
+    for at in spans(len(excess)):
+        if np.count_nonzero(excess[at] > floor):
+            for g in range(at.start, at.stop):
+                chosen[count] = g
+                count += excess[g] > floor and not (settled and violators > 0 and excess[g] == math.inf)
     return count, violators
+
+
+@leaf
+def _above(excess: Floats, floor: float) -> tuple[int, float]:
+    """The number and the sum of the finite entries above the floor."""
+    count, total = 0, zeros()
+    for at in spans(len(excess)):
+        finite = np.where(excess[at] < math.inf, excess[at], 0.0)
+        count, total = count + np.count_nonzero(finite > floor), total + np.where(finite > floor, finite, 0.0)
+    return count, np.sum(total)

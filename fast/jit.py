@@ -10,13 +10,18 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+import lassoproof.fast.lanes_llvm  # noqa: F401 (it teaches Numba the types of `lanes`)
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+Value = TypeVar("Value")
 
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba's cache misses an edit to a callee in another file, so every cached name carries a digest of all the kernels.
 _SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-_DIGEST = hashlib.sha256(b"".join(source for source in _SOURCES if b"fast.jit import" in source)).hexdigest()[:12]
+_COMPILED = [source for source in _SOURCES if b"fast.jit import" in source or b"from numba" in source]
+_DIGEST = hashlib.sha256(b"".join(_COMPILED)).hexdigest()[:12]
 
 _entries: list[Any] = []
 
@@ -72,3 +77,21 @@ def _check_signals(typing_context: Any) -> Any:
 
 #: In a kernel, run Python's signal handlers and pass on what they raise: this is how Ctrl-C stops a solve.
 check_signals: Callable[[], None] = intrinsic(_check_signals)
+
+
+def _borrowed(typing_context: Any, kind: Any) -> Any:
+    def release(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, numba.types.BaseTuple):
+            fields = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+            return context.make_tuple(builder, kind, [release(context, builder, *field) for field in fields])
+        if not isinstance(kind, numba.types.Array):
+            return value
+        view = context.make_array(kind)(context, builder, value)
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return kind(kind), lambda context, builder, signature, arguments: release(context, builder, kind, arguments[0])
+
+
+#: In an `entry`, its arguments as views that own nothing, so that no kernel spends time counting references to them.
+borrowed: Callable[[Value], Value] = intrinsic(_borrowed)

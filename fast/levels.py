@@ -3,10 +3,12 @@
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.columns import Columns, Groups, add_fit, stay_interruptible
-from lassoproof.fast.descent import descend
-from lassoproof.fast.jit import entry, leaf
+from lassoproof.fast.columns import Columns, Groups, add_whole_fit, stay_interruptible
+from lassoproof.fast.descent import descend, scratch_for
+from lassoproof.fast.jit import borrowed, entry, leaf
 from lassoproof.fast.vectors import assign, dot
+
+MEASURES = 5
 
 
 @entry
@@ -25,20 +27,25 @@ def solve_levels(
 ) -> tuple[Floats, int, Floats]:
     """`descend` at each level. Returns the Lasso's factor, its size, and a row for each level.
 
-    A row holds the `Gap`'s proven, square, penalty and shrink, then θ, then the coefficients.
+    A row holds the `Gap`'s proven, square, penalty, shrink and active, then θ, then the coefficients.
     """
-    rows, step = np.empty((len(levels), 4 + len(y) + len(coef))), np.empty(len(coef))
+    X, groups, y, coef, theta, members = borrowed((X, groups, y, coef, theta, members))
+    rows, step = np.empty((len(levels), MEASURES + len(y) + len(coef))), np.empty(len(coef))
+    scratch = scratch_for(groups, y, coef)
     for i in range(len(levels)):
         # On the Lasso's old support one Newton step is exact. Where that costs many sweeps, extrapolate instead.
         newton_first = size > 0 and (i < 2 or size * size < len(X.values))
         if i >= 2 and not newton_first:
             stretch = (levels[i] - levels[i - 1]) / (levels[i - 1] - levels[i - 2])
             if 0 < stretch < 2:
-                _continue_line(X, groups, rows[i - 2, 4 + len(y) :], stretch, coef, theta, step)
-        R, size, gap = descend(X, groups, y, levels[i], tol, reduction, coef, theta, R, members, size, newton_first)
+                _continue_line(X, groups, rows[i - 2, MEASURES + len(y) :], stretch, coef, theta, step)
+        R, size, gap = descend(
+            X, groups, y, levels[i], tol, reduction, coef, theta, R, members, size, newton_first, scratch
+        )
         rows[i, 0], rows[i, 1], rows[i, 2], rows[i, 3] = gap.proven, gap.square, gap.penalty, gap.shrink
-        assign(rows[i, 4 : 4 + len(y)], theta)
-        assign(rows[i, 4 + len(y) :], coef)
+        rows[i, 4] = gap.active
+        assign(rows[i, MEASURES : MEASURES + len(y)], theta)
+        assign(rows[i, MEASURES + len(y) :], coef)
         stay_interruptible(X, i)
     return R, size, rows
 
@@ -55,4 +62,4 @@ def _continue_line(
         for i in range(len(b)):
             move[i] = -b[i] if passes or b[i] == 0 else stretch * (b[i] - old[i])
             b[i] += move[i]
-    add_fit(theta, -1.0, X, 0, len(X.squares), step)
+    add_whole_fit(theta, -1.0, X, step)

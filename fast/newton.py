@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.columns import Columns, Groups, add_fit, correlate, stay_interruptible
+from lassoproof.fast.columns import Columns, Groups, add_fit, add_whole_fit, correlate, stay_interruptible
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.prox import prox
-from lassoproof.fast.vectors import add, assign, clear, dot, is_zero
+from lassoproof.fast.vectors import add, assign, clear, dot, support
 
 MAX_ITERATIONS = 40
 
@@ -35,7 +35,7 @@ def finish_groups(
     """
     work, vectors = np.empty((9, len(coef))), np.empty((3, len(y)))
     clear(work.reshape(-1))
-    steps, point, x, D, u, turn, trial, new = work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7]
+    curvatures, pull, x, D, u, turn, trial, new = work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7]
     dual, gradient, direction = vectors[0], vectors[1], vectors[2]
     k, size, entries = X.responses, math.sqrt(dot(y, y)), 0
     assign(dual, theta)
@@ -46,19 +46,19 @@ def finish_groups(
         for e in range(groups.starts[g] * k, groups.starts[g + 1] * k):
             square = X.squares[e // k] if X.squares[e // k] > 0 else 1.0
             # x is a difference of terms as large as s·limit, whose rounding must stay far below y.
-            steps[e] = min(stride, max(1.0, 1e8 * size * math.sqrt(square) / limits[g])) / square
-            point[e] = coef[e] + steps[e] * turn[e]
-    _prox(X, groups, limits, chosen, point, steps, x, D, u)
+            curvatures[e] = square / min(stride, max(1.0, 1e8 * size * math.sqrt(square) / limits[g]))
+            pull[e] = curvatures[e] * coef[e] + turn[e]
+    _prox(X, groups, limits, chosen, pull, curvatures, x, D, u)
     assign(gradient, dual)
     add(gradient, -1.0, y)
-    add_fit(gradient, 1.0, X, 0, len(X.squares), x)
+    add_whole_fit(gradient, 1.0, X, x)
     memory = np.empty((2, min(len(y), len(coef) + 1, max(entries, 1 << 20) // len(y) + 1), len(y)))
 
     for iteration in range(MAX_ITERATIONS):
         # ‖gradient‖²/2 is this step's own duality gap: it need only be small beside the distance moved.
         moved = 0.0
         for e in range(len(x)):
-            moved += (x[e] - coef[e]) ** 2 / steps[e] if steps[e] > 0 else 0.0
+            moved += (x[e] - coef[e]) * curvatures[e] * (x[e] - coef[e])
         enough = max(1e-2 * moved, 1e-3 * tol)
         if iteration > 0 and dot(gradient, gradient) <= enough:
             assign(coef, x)
@@ -72,8 +72,8 @@ def finish_groups(
         length, low, low_slope, high, high_slope = 1.0, 0.0, first_slope, 1.0, 0.0
         for attempt in range(60):
             for e in range(len(x)):
-                trial[e], new[e] = point[e] + length * steps[e] * turn[e], x[e]
-            _prox(X, groups, limits, chosen, trial, steps, new, D, u)
+                trial[e], new[e] = pull[e] + length * turn[e], x[e]
+            _prox(X, groups, limits, chosen, trial, curvatures, new, D, u)
             slope = first_slope + length * square
             for e in range(len(x)):
                 slope += (new[e] - x[e]) * turn[e]
@@ -88,9 +88,9 @@ def finish_groups(
         add(dual, length, direction)
         add(gradient, length, direction)
         add(x, -1.0, new)
-        add_fit(gradient, -1.0, X, 0, len(X.squares), x)
+        add_whole_fit(gradient, -1.0, X, x)
         assign(x, new)
-        assign(point, trial)
+        assign(pull, trial)
     return MAX_ITERATIONS
 
 
@@ -126,7 +126,7 @@ def _solve_newton_system(
         for g in chosen:
             first, last = groups.starts[g], groups.starts[g + 1]
             diagonal, rank_one, c = D[first * k : last * k], u[first * k : last * k], work[first * k : last * k]
-            if not (is_zero(diagonal) and is_zero(rank_one)):
+            if support(diagonal) or support(rank_one):
                 correlate(X, first, last, direction, c)
                 along = dot(rank_one, c)
                 for i in range(len(c)):
@@ -156,11 +156,11 @@ def _prox(
     limits: Floats,
     chosen: Integers,
     a: Floats,
-    steps: Floats,
+    curvatures: Floats,
     x: Floats,
     D: Floats,
     u: Floats,
 ) -> None:
     for g in chosen:
         at = slice(groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
-        prox(a[at], steps[at], limits[g], groups.q, groups.dual_q, 1e-9, x[at], D[at], u[at])
+        prox(a[at], curvatures[at], limits[g], groups.q, groups.dual_q, 1e-9, x[at], D[at], u[at])

@@ -25,7 +25,7 @@ def solve_penalised(problem: Problem, tol: float, init: Floats | None) -> Soluti
         solver.start_from(init, n * problem.lam)
     fit = solver.solve(n * problem.lam, MARGIN * tol * scale)
     coef, dual = unpacked(problem, fit)
-    if fit.gap <= tol * scale and _within_bound(problem, coef):
+    if fit.gap <= tol * scale and (fit.active <= problem.max_active or _within_bound(problem, coef)):
         return Solution(coef, (fit.square / 2 + fit.level * fit.penalty) / n, fit.gap / scale, dual)
     # Unpenalised groups and tiny lams need more precision than the kernels have.
     return judged(problem, coef, dual, tol)
@@ -42,7 +42,7 @@ def solve_path(problem: Problem, lams: Floats, tol: float) -> Path:
         solver.start_from(path.coefs[done - 1], n * lams[done])
     for fits in solver.path(n * lams[done:], MARGIN * tol * scale):
         rows = fits.write(path, done, n, scale)
-        doubtful = ~(path.gaps[rows] <= tol) | (np.count_nonzero(fits.coefs, axis=1) > problem.max_active)
+        doubtful = ~(path.gaps[rows] <= tol) | (fits.measures[:, -1] > problem.max_active)
         for row in (np.flatnonzero(doubtful) + done).tolist():
             if not (path.gaps[row] <= tol and _within_bound(problem, path.coefs[row])):
                 fit = fits.one(row - done, n * lams[row], problem.p)
@@ -64,6 +64,4 @@ def _empty_path(problem: Problem, lams: Floats) -> Path:
 
 
 def _within_bound(problem: Problem, coef: Floats) -> bool:
-    if np.count_nonzero(coef) <= problem.max_active:
-        return True
     return bool(np.count_nonzero(problem.penalty.norms(coef)) <= problem.max_active)

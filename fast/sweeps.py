@@ -7,8 +7,9 @@ import numpy as np
 from lassoproof.arrays import Floats, Integers
 from lassoproof.fast.columns import Columns, Groups, add_column, add_fit, column_dot, correlate
 from lassoproof.fast.jit import inlined, kernel, leaf
+from lassoproof.fast.lanes import part, spaced, spans, zeros
 from lassoproof.fast.prox import prox
-from lassoproof.fast.vectors import add, assign, clear, dot, is_zero, norm
+from lassoproof.fast.vectors import add, aligned, assign, clear, dot, norm, row_dots, support
 
 
 @leaf
@@ -27,52 +28,57 @@ def sweep_groups(
     X: Columns, groups: Groups, limits: Floats, chosen: Integers, coef: Floats, theta: Floats, work: Floats
 ) -> None:
     """Take a proximal step on each chosen group in turn, which is exact where the group has a basis."""
-    k = X.responses
+    k, width = X.responses, len(groups.bases) // len(X.squares)
     for g in chosen:
         first, last = groups.starts[g], groups.starts[g + 1]
-        b, size = coef[first * k : last * k], (last - first) * k
-        point, steps, new, D, u = work[0, :size], work[1, :size], work[2, :size], work[3, :size], work[4, :size]
-        correlate(X, first, last, theta, u)
-        _to_basis(groups.bases[first:last], k, u, point)
-        _to_basis(groups.bases[first:last], k, b, new)
-        for j in range(last - first):
-            for i in range(j * k, (j + 1) * k):
-                steps[i] = 1 / groups.curvatures[first + j]
-                point[i] = new[i] + steps[i] * point[i]
+        b, c = part(coef, first * k, last * k), part(groups.curvatures, first * k, last * k)
+        pull, new, move = part(work[0], 0, len(b)), part(work[1], 0, len(b)), part(work[2], 0, len(b))
+        basis = part(groups.bases, first * width, last * width)
+        correlate(X, first, last, theta, move)
+        _to_basis(basis, width, k, move, pull)
+        _to_basis(basis, width, k, b, new)
+        for at in spans(len(b)):
+            pull[at] += c[at] * new[at]
         # A rough map will do: its error is of second order in the move, so it vanishes as the sweeps converge.
-        prox(point, steps, limits[g], groups.q, groups.dual_q, 1e-2, new, D, u)
-        if is_zero(new) and is_zero(b):
-            continue
-        _from_basis(groups.bases[first:last], k, new, point)
-        add(b, -1.0, point)
-        add_fit(theta, 1.0, X, first, last, b)
-        assign(b, point)
+        prox(pull, c, limits[g], groups.q, groups.dual_q, 1e-2, new, work[3], work[4])
+        _from_basis(basis, width, k, new, pull)
+        for at in spans(len(b)):
+            move[at], b[at] = pull[at] - b[at], pull[at]
+        add_fit(theta, -1.0, X, first, last, move)
 
 
 @inlined
-def _to_basis(basis: Floats, k: int, v: Floats, out: Floats) -> None:
-    if math.isnan(basis[0, 0]):
+def _to_basis(basis: Floats, width: int, k: int, v: Floats, out: Floats) -> None:
+    if math.isnan(basis[0]):
         assign(out, v)
-        return
-    for t in range(k):
-        for i in range(len(basis)):
-            total = 0.0
-            for j in range(len(basis)):
-                total += basis[i, j] * v[np.uintp(j * k + t)]
-            out[np.uintp(i * k + t)] = total
+    elif k == 1:
+        for at in spans(len(v)):
+            out[at] = row_dots(basis, spaced(at, width), v)
+    else:
+        _multiply(basis, width, 1, k, v, out)
 
 
 @inlined
-def _from_basis(basis: Floats, k: int, v: Floats, out: Floats) -> None:
-    if math.isnan(basis[0, 0]):
+def _from_basis(basis: Floats, width: int, k: int, v: Floats, out: Floats) -> None:
+    if math.isnan(basis[0]):
         assign(out, v)
-        return
+    elif k == 1:
+        for at in spans(len(v)):
+            total = zeros()
+            for rows in spans(len(v)):
+                total += v[rows] @ basis[spaced(rows, width), at]
+            out[at] = total
+    else:
+        _multiply(basis, 1, width, k, v, out)
+
+
+@leaf
+def _multiply(matrix: Floats, down: int, across: int, k: int, v: Floats, out: Floats) -> None:
+    """out = M v for each of k responses, where M_ij is matrix[i·down + j·across]."""
     clear(out)
-    for t in range(k):
-        for i in range(len(basis)):
-            value = v[np.uintp(i * k + t)]
-            for j in range(len(basis)):
-                out[np.uintp(j * k + t)] += basis[i, j] * value
+    for i in range(len(v) // k):
+        for j in range(len(v) // k):
+            add(part(out, i * k, (i + 1) * k), matrix[i * down + j * across], part(v, j * k, (j + 1) * k))
 
 
 @kernel
@@ -82,14 +88,16 @@ def extrapolate(
     """Anderson's step: go to the affine combination of the iterates whose moves cancel best, if that is lower.
 
     Each row of `history` is an iterate's chosen coefficients, as `record` wrote them; the last is the current one.
+    It is overwritten.
     """
     # Least squares by Gram-Schmidt: whatever is done to a difference of moves is done to the difference of iterates.
     depth, width = len(history) - 1, history.shape[1]
-    moves, ends = np.empty((depth, width)), np.empty((depth, width))
+    moves, ends = np.empty((depth, width)), history[1:]
     for i in range(depth):
-        for e in range(width):
-            moves[i, e] = history[i + 1, e] - history[i, e]
-            ends[i, e] = history[i + 1, e] - history[depth, e]
+        assign(moves[i], history[i + 1])
+        add(moves[i], -1.0, history[i])
+    for i in range(depth):
+        add(ends[i], -1.0, history[depth])
     miss, step = moves[depth - 1], ends[depth - 1]
     for i in range(depth - 1):
         add(moves[i], -1.0, miss)
@@ -102,14 +110,14 @@ def extrapolate(
                 add(moves[j], -share, moves[i])
                 add(ends[j], -share, ends[i])
 
-    change, trial, gain, at = np.empty(len(theta)), moves[0], 0.0, 0
+    change, trial, gain, at = aligned(len(theta)), moves[0], 0.0, 0
     clear(change)
     for g in chosen:
         first, last = groups.starts[g], groups.starts[g + 1]
-        b = coef[first * X.responses : last * X.responses]
-        move, new = step[at : at + len(b)], trial[at : at + len(b)]
+        b = part(coef, first * X.responses, last * X.responses)
+        move, new = part(step, at, at + len(b)), part(trial, at, at + len(b))
         at += len(b)
-        if is_zero(b):
+        if not support(b):
             clear(move)
         assign(new, b)
         add(new, 1.0, move)
@@ -120,8 +128,8 @@ def extrapolate(
         add(theta, -1.0, change)
         at = 0
         for g in chosen:
-            b = coef[groups.starts[g] * X.responses : groups.starts[g + 1] * X.responses]
-            assign(b, trial[at : at + len(b)])
+            b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
+            assign(b, part(trial, at, at + len(b)))
             at += len(b)
 
 
@@ -130,6 +138,6 @@ def record(X: Columns, groups: Groups, chosen: Integers, coef: Floats, row: Floa
     """Copy the chosen groups' coefficients to a row of the history."""
     at = 0
     for g in chosen:
-        for e in range(groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses):
-            row[at] = coef[e]
-            at += 1
+        b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
+        assign(part(row, at, at + len(b)), b)
+        at += len(b)

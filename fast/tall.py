@@ -26,7 +26,7 @@ def fill(problem: Problem, path: Path, tol: float, init: Floats | None) -> int:
 
     X, y, n = np.asarray(problem.X), problem.y, problem.n
     with np.errstate(all="ignore"):
-        gram, correlation = X.T @ X, X.T @ y
+        gram, correlation = X.T @ X, problem.response_correlation
         norms = np.sqrt(np.diagonal(gram))
         try:  # SciPy's would wake a second pool of BLAS threads, to spin against NumPy's.
             unit = np.linalg.cholesky(gram / norms / norms[:, None]).T

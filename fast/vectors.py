@@ -2,81 +2,137 @@
 
 import math
 
-from lassoproof.arrays import Floats
-from lassoproof.fast.jit import inlined, leaf
+import numpy as np
+from numpy.typing import NDArray
+
+from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.elementary import exp, log
+from lassoproof.fast.jit import entry, inlined, kernel, leaf
+from lassoproof.fast.lanes import WIDTH, Lanes, last_span, prefetch, row_sums, spans, whole_spans, zero_tile, zeros
+
+
+@inlined
+def first_aligned(v: Floats) -> int:
+    """The first entry that starts a cache line, from where a register is loaded in one step and not two."""
+    return int(-np.intp(v.ctypes.data) // 8 % 8)
+
+
+@entry
+def aligned(size: int) -> Floats:
+    """An empty vector that starts a cache line."""
+    room = np.empty(size + 8)
+    return room[first_aligned(room) :][:size]
+
+
+@kernel
+def aligned_rows(count: int, size: int) -> Floats:
+    """An empty matrix whose rows are aligned, and have at least this size."""
+    return aligned(count * padded(size)).reshape(count, padded(size))
+
+
+@inlined
+def padded(size: int) -> int:
+    """The least stride that keeps rows of this size aligned."""
+    return -(-size // WIDTH) * WIDTH
 
 
 @inlined
 def dot(u: Floats, v: Floats) -> float:
-    total = 0.0
-    for i in range(len(u)):
-        total += u[i] * v[i]
-    return total
+    a = b = c = zeros()
+    for at in whole_spans(len(u)):
+        a, b, c = b, c, a + u[at] * v[at]  # The sums take turns, so that none waits for the last addition.
+    at = last_span(len(u))
+    return np.sum((a + u[at] * v[at]) + (b + c))
+
+
+@inlined
+def sparse_dot(values: Floats, rows: NDArray[np.integer], start: int, stop: int, v: Floats) -> float:
+    a = b = 0.0
+    for i in range(np.uintp(start), np.uintp(stop)):  # Numba checks a signed index for being negative.
+        prefetch(values, np.intp(i) + 512)
+        a, b = b, a + values[i] * v[np.uintp(rows[i])]
+    return a + b
 
 
 @inlined
 def square_distance(u: Floats, factor: float, v: Floats) -> float:
     """‖u − factor·v‖²."""
-    total = 0.0
-    for i in range(len(u)):
-        total += (u[i] - factor * v[i]) ** 2
-    return total
+    total = zeros()
+    for at in spans(len(u)):
+        difference = u[at] - factor * v[at]
+        total += difference * difference
+    return np.sum(total)
 
 
 @inlined
-def four_dots(a: Floats, b: Floats, c: Floats, d: Floats, v: Floats) -> tuple[float, float, float, float]:
-    """Four products with v, which is then read only once."""
-    av = bv = cv = dv = 0.0
-    for i in range(len(v)):
-        av, bv, cv, dv = av + a[i] * v[i], bv + b[i] * v[i], cv + c[i] * v[i], dv + d[i] * v[i]
-    return av, bv, cv, dv
+def row_dots(matrix: Floats, starts: Integers, v: Floats) -> Lanes:
+    """The products with v of the rows at `starts`."""
+    sums = zero_tile()
+    for at in whole_spans(len(v)):
+        sums += matrix[starts, at] * v[at]
+    at = last_span(len(v))
+    return row_sums(sums + matrix[starts, at] * v[at])
+
+
+@inlined
+def add_rows(v: Floats, factors: Lanes, matrix: Floats, starts: Integers) -> None:
+    """Add these multiples of the rows at `starts` to v."""
+    for at in whole_spans(len(v)):
+        v[at] += factors @ matrix[starts, at]
+    at = last_span(len(v))
+    v[at] += factors @ matrix[starts, at]
 
 
 @inlined
 def add(u: Floats, factor: float, v: Floats) -> None:
     """u += factor·v."""
-    for i in range(len(u)):
-        u[i] += factor * v[i]
+    for at in whole_spans(len(u)):
+        u[at] += factor * v[at]
+    at = last_span(len(u))
+    u[at] += factor * v[at]
 
 
 @inlined
 def assign(u: Floats, v: Floats) -> None:
-    for i in range(len(u)):
-        u[i] = v[i]
+    for at in spans(len(u)):
+        u[at] = v[at]
 
 
 @inlined
 def clear(u: Floats) -> None:
-    for i in range(len(u)):
-        u[i] = 0.0
+    for at in spans(len(u)):
+        u[at] = zeros()
 
 
 @inlined
-def is_zero(u: Floats) -> bool:
-    for i in range(len(u)):  # noqa: SIM110 (Numba has no generator expressions)
-        if u[i] != 0:
-            return False
-    return True
+def support(u: Floats) -> int:
+    """The number of entries that are not zero."""
+    count = 0
+    for at in spans(len(u)):
+        count += np.count_nonzero(u[at] != 0.0)
+    return count
 
 
-@leaf
+@inlined
 def norm(u: Floats, q: float) -> float:
     """‖u‖_q."""
-    if len(u) == 1:
-        return float(abs(u[0]))
     if q == 2:
         square = dot(u, u)
         if 1e-280 < square < 1e280:  # Otherwise some squares may have vanished or overflowed.
             return math.sqrt(square)
-    peak = total = 0.0
-    for i in range(len(u)):
-        peak = max(peak, abs(u[i]))
-        total += abs(u[i])
-    if q == 1 or not 0 < total < math.inf:
+    sums = peaks = zeros()
+    for at in spans(len(u)):
+        sums += abs(u[at])
+        peaks = np.where(abs(u[at]) > peaks, abs(u[at]), peaks)
+    total = np.sum(sums)
+    if q == 1 or len(u) == 1 or not 0 < total < math.inf:
         return total
-    if q == math.inf:
-        return peak
-    total = 0.0
-    for i in range(len(u)):
-        total += (abs(u[i]) / peak) ** q
-    return float(peak * total ** (1 / q))
+    return np.max(peaks) if q == math.inf else _power_norm(u, q, np.max(peaks))
+
+
+@leaf
+def _power_norm(u: Floats, q: float, peak: float) -> float:
+    powers = zeros()
+    for at in spans(len(u)):
+        powers += exp(q * log(abs(u[at]) / peak))
+    return float(peak * np.sum(powers) ** (1 / q))

@@ -7,8 +7,8 @@ import numpy as np
 
 from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.fast.block import Block, Fit, Fits
-from lassoproof.fast.jit import entry
-from lassoproof.fast.vectors import norm
+from lassoproof.fast.grouping import entry_levels, highest_outside
+from lassoproof.fast.passes import correlations
 from lassoproof.penalty import Penalty
 
 SMALL = 1 << 15  # An X with no more entries is cheaper to take whole than to choose from.
@@ -25,12 +25,12 @@ class Solver:
 
     def __init__(self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None) -> None:
         self.X, self.block = X, Block(X, y, penalty)
-        self.count = len(self.block.weights)
+        self.count = len(self.block.grouping.weights)
         self.whole, self.growth = False, 1.0
         if correlation is None or X.size <= SMALL:
             self.take_whole()
         else:
-            self.scores = self._scores(correlation.T.reshape(1, -1))[0]
+            self.scores = self._scores(correlation.T.flatten()[None])[0][0]
 
     def take_whole(self) -> None:
         """Make every group part of the working set."""
@@ -48,8 +48,8 @@ class Solver:
             if not theta @ theta + 2 * level * penalty.value(coef) < block.y @ block.y:
                 return
         if not self.whole:
-            self.scores = self._scores(self._correlations(theta[None]))[0]
-            self._choose(np.flatnonzero(coef.any(axis=1) if block.singles else penalty.norms(coef)))
+            self.scores = self._scan(theta[None])[0][0]
+            self._choose(np.flatnonzero(penalty.norms(coef) if len(block.grouping.order) else coef.any(axis=1)))
         block.coef[:], block.theta[:] = coef[block.columns] * (block.X.squares > 0)[:, None], theta
 
     def solve(self, level: float, tol: float) -> Fit:
@@ -66,90 +66,58 @@ class Solver:
             if batch[-1] == 0:
                 self.take_whole()
                 break
-            outside = self._outside(self.scores)
+            outside = highest_outside(self.scores, block.chosen)
             if not len(block.chosen) or outside > batch[-1]:
-                self._choose(block.needed())
+                outside = self._choose(block.needed())
                 if self.whole:
                     break
-                outside = self._outside(self.scores)
             # While violators are left out the set will change again, so a rough answer is enough.
             rough = len(batch) == 1 and outside > batch[0] and self.growth < 2
             fits = block.solve(batch, tol, ROUGH if rough else 0.0)
-            scores = self._scores(self._correlations(fits.thetas))
-            broken = [rough or self._outside(row) > level for row, level in zip(scores, batch, strict=True)]
-            held = (*broken, True).index(True)
+            scores, highest = self._scan(fits.thetas)
+            held = 0 if rough else (*(highest > batch).tolist(), True).index(True)
             if held:
                 yield fits.first(held)
             done += held
             if held == len(batch):
-                self.scores, self.growth, run = scores[-1].copy(), 1.0, min(2 * run, LONGEST_RUN)
-            else:  # What violates at the later levels is the best guide to what they need.
-                self.scores = (scores[held:] * (batch[-1] / batch[held:, None])).max(axis=0)
+                self.growth, run = 1.0, min(2 * run, LONGEST_RUN)
+            else:
                 self.growth, run = 1.1 * self.growth, len(batch) - held
+            # What violates at the later levels is the best guide to what they need.
+            self.scores = scores[-1] if len(batch) == 1 else scores[-1].copy()
+            for row in range(held, len(batch) - 1):
+                np.maximum(self.scores, scores[row] * (batch[-1] / batch[row]), out=self.scores)
             del scores
         run = max(LONGEST_RUN, 2 * SMALL // (block.y.size + block.coef.size))
         for start in range(done, len(levels), run):
             yield block.solve(levels[start : start + run], tol)
 
-    def _choose(self, needed: Integers) -> None:
-        """Hold the `needed` groups, and those nearest to their limits."""
+    def _choose(self, needed: Integers) -> float:
+        """Hold the `needed` groups, and those nearest to their limits. Returns the highest score that is left out."""
         block = self.block
         # Copying a column from a C-ordered X costs about as much as reading 16, so this many cost half a pass.
-        least = max(self.count // 32, 16 + 16 * block.singles)
+        least = max(self.count // 32, 16 if len(block.grouping.order) else 32)
         size = int(self.growth * max(least, 2 * len(needed)))
         if self.X.size > LARGE:
             size = min(size, int(math.sqrt(self.growth) * max(self.count // 7, len(needed) * 9 // 8)))
         if 2 * size > self.count:
             self.take_whole()
-            return
-        priority = self.scores.copy()
-        priority[needed] = math.inf
+            return 0.0
+        self.scores[needed] = math.inf
+        ranked = np.argpartition(self.scores, -size - 1)
         wanted = np.zeros(self.count, dtype=bool)
-        wanted[np.argpartition(priority, -size)[-size:]] = wanted[needed] = True
+        wanted[ranked[-size:]] = wanted[needed] = True
         staying = np.flatnonzero(wanted[block.chosen])
         wanted[block.chosen] = False
         block.change(staying, np.flatnonzero(wanted))
+        return float(self.scores[ranked[-size - 1]])
 
-    def _outside(self, scores: Floats) -> float:
-        """The highest score outside the working set."""
-        outside = scores.copy()
-        outside[self.block.chosen] = 0.0
-        return float(outside.max())
+    def _scan(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """`_scores` at each row θ, from one pass over X."""
+        return self._scores(correlations(self.X, thetas.reshape(-1, self.block.n)).reshape(len(thetas), -1))
 
-    def _correlations(self, thetas: Floats) -> Floats:
-        """Xᵀθ for each row θ, response by response, from one product."""
-        with np.errstate(all="ignore"):
-            return np.ascontiguousarray(thetas.reshape(-1, self.block.n) @ self.X).reshape(len(thetas), -1)
-
-    def _scores(self, correlations: Floats) -> Floats:
-        """The level ‖X_gᵀθ‖_q'/w_g below which each group would enter, for each row of correlations."""
-        block, penalty = self.block, self.block.penalty
-        if block.singles:
-            order = starts = np.empty(0, np.intp)
-        else:
-            order, starts = penalty.order, np.concatenate([[0], np.cumsum(penalty.sizes)])
-        return entry_levels(np.ascontiguousarray(correlations), block.k, order, starts, block.weights, penalty.dual_q)
-
-
-@entry
-def entry_levels(
-    correlations: Floats, k: int, order: Integers, starts: Integers, weights: Floats, dual_q: float
-) -> Floats:
-    """Group g is the columns order[starts[g]:starts[g + 1]], or column g if those are empty."""
-    p = correlations.shape[1] // k
-    levels, values = np.empty((len(correlations), len(weights))), np.empty(correlations.shape[1])
-    for row in range(len(correlations)):
-        c, out = correlations[row], levels[row]
-        if len(c) == len(out) and not len(order):
-            for g in range(len(out)):
-                out[g] = abs(c[g])
-        else:
-            for g in range(len(out)):
-                first, last = (starts[g], starts[g + 1]) if len(order) else (g, g + 1)
-                for j in range(first, last):
-                    for t in range(k):
-                        values[(j - first) * k + t] = c[t * p + (order[j] if len(order) else j)]
-                out[g] = norm(values[: (last - first) * k], dual_q)
-        for g in range(len(out)):
-            out[g] = out[g] / weights[g] if weights[g] > 0 and out[g] < math.inf else math.inf
-    return levels
+    def _scores(self, products: Floats) -> tuple[Floats, Floats]:
+        """For each row Xᵀθ, the level below which each group would enter, and the highest outside the working set."""
+        block = self.block
+        highest = entry_levels(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
+        return products[:, : self.count], highest
