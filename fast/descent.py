@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.acceleration import SWEEPS, sweep_round
 from lassoproof.fast.active_set import finish_lasso
 from lassoproof.fast.cholesky import with_room
 from lassoproof.fast.columns import Columns, Groups, stay_interruptible
@@ -12,10 +13,9 @@ from lassoproof.fast.gap import Gap, choose, duality_gap
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.lanes import part, spans
 from lassoproof.fast.newton import MAX_ITERATIONS, finish_groups
-from lassoproof.fast.sweeps import extrapolate, record, sweep_groups, sweep_lasso
-from lassoproof.fast.vectors import aligned, aligned_rows, assign, dot, square_distance, support
+from lassoproof.fast.vectors import aligned, aligned_rows, assign, dot, support
 
-SWEEPS = 6  # In each round, between one gap and the next.
+MOMENTUM = 0.8  # At first. It is halved after each round that gains nothing.
 LARGEST_FACTOR = 6000  # Past this many active columns, the Lasso is finished as groups are, with no matrix.
 PATIENCE = 8  # Rounds of exact steps that may pass with no progress.
 
@@ -59,6 +59,7 @@ def descend(
     if exact:
         size = finish_lasso(X, limits, coef, theta, R, members, size)
     spent, stride, idle, rounds = 0.0, 0.0, 0, 0
+    momentum = MOMENTUM
     lowest = best = mark = math.inf
     while True:
         hopeless = tol if rounds < PATIENCE and reduction == 0 else math.inf
@@ -68,6 +69,7 @@ def descend(
         objective = gap.square / 2 + level * gap.penalty
         improved = gap.estimate < 0.9 * best or objective < lowest - 1e-14 * lowest
         idle = 0 if improved else idle + exact
+        momentum *= 1.0 if improved else 0.5
         best, lowest = min(best, gap.estimate), min(lowest, objective)
         converged = gap.estimate <= tol and (rounds > 0 or gap.shrink == 1)
         if converged and lasso and not exact and gap.active > X.n == most:
@@ -91,33 +93,18 @@ def descend(
         if gap.drift > 1e-2 * tol:
             assign(theta, residual)
 
-        width = entries = 0
-        for g in chosen:
-            width += (groups.starts[g + 1] - groups.starts[g]) * X.responses
-            entries += X.offsets[groups.starts[g + 1]] - X.offsets[groups.starts[g]]
-        history, first_move, exact = np.empty((SWEEPS + 1, width)), 0.0, False
-        record(X, groups, chosen, coef, history[0])
-        for sweep in range(SWEEPS + 1):
-            if sweep == SWEEPS:
-                extrapolate(X, groups, limits, chosen, history, coef, theta)
-            if lasso:
-                sweep_lasso(X, limits, chosen, coef, theta)
-                # Finish once the sweeps have cost about as much as finishing will: never twice the better choice.
-                spent += 2 * entries + 20 * found
-                active, cost = _finish_cost(X, coef, members, size)
-                if spent >= rent * cost and (sweep > 0 or few) and min(active, X.n) <= most:
-                    R = with_room(R, size, min(active, most), most)
-                    size, spent, exact = finish_lasso(X, limits, coef, theta, R, members, size), 0.0, True
-                    break
-            else:
-                sweep_groups(X, groups, limits, chosen, coef, theta, work)
-            if sweep == SWEEPS or (sweep == 1 and not few and rounds < PATIENCE):
-                break  # With many violators, it is too early to converge on these groups.
-            record(X, groups, chosen, coef, history[sweep + 1])
-            move = square_distance(history[sweep + 1], 1.0, history[sweep])
-            first_move = first_move or move
-            if move * gap.estimate**2 < 0.25 * first_move * tol**2:  # The gap falls about as the moves do.
-                break
+        # With many violators, it is too early to converge on these groups.
+        sweeps, exact, price, due = SWEEPS if few or rounds >= PATIENCE else 2, False, 0.0, math.inf
+        if lasso:  # Finish once the sweeps have cost a share of what finishing will.
+            price = found * (2 * len(X.values) / count + 20)
+            due = rent * _finish_cost(X, coef, members[:size], gap.active + min(violators, found)) - spent
+            sweeps = int(min(sweeps, max(due / price + 1, 1 if few else 2)))
+        # The gap falls about as the moves do.
+        sweeps = sweep_round(X, groups, limits, chosen, sweeps, tol / gap.estimate / 2, momentum, coef, theta, work)
+        spent += sweeps * price
+        if sweeps * price >= due and min(support(coef), X.n) <= most:
+            R = with_room(R, size, min(support(coef), most), most)
+            size, spent, exact = finish_lasso(X, limits, coef, theta, R, members, size), 0.0, True
         if rounds % 16 == 0 and (not lasso or found > LARGEST_FACTOR):
             if best > 0.01 * mark:
                 stride, exact = 100.0, True
@@ -125,13 +112,13 @@ def descend(
 
 
 @leaf
-def _finish_cost(X: Columns, coef: Floats, members: Integers, size: int) -> tuple[int, float]:
-    """The number of non-zero coefficients, and about how many multiplications `finish_lasso` will take."""
-    active, known = support(coef), 0
-    for j in members[:size]:
-        known += coef[j] != 0
+def _finish_cost(X: Columns, coef: Floats, members: Integers, active: int) -> float:
+    """About how many multiplications `finish_lasso` will take on this many non-zero coefficients."""
+    joining = active + 1
+    for j in members:
+        joining -= coef[j] != 0
     rank = float(min(active, X.n))
-    return active, (active - known + 1) * (6000 + rank * (len(X.values) / len(coef) + rank))
+    return joining * (6000 + rank * (len(X.values) / len(coef) + rank))
 
 
 @leaf

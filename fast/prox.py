@@ -112,7 +112,8 @@ def _power(
         if abs(total - 1) <= 8 * EPS * np.sum(noises) or high - low <= 2 * EPS * high:
             break
         low, high = (size, high) if total > 1 else (low, size)
-        better = size * (1 + power * (total ** (1 / power) - 1) * total / slope)
+        miss = total - 1 if abs(total - 1) < 0.1 else power * (total ** (1 / power) - 1)
+        better = size * (1 + miss * total / slope)
         if abs(better - size) <= EPS * size:
             break
         better = better if low < better < high else (low + high) / 2 if low > 0 else high / 8

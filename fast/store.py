@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.fast.jit import entry, leaf
-from lassoproof.fast.lanes import WIDTH, part
+from lassoproof.fast.lanes import WIDTH, part, prefetch
 from lassoproof.fast.passes import frozen
 from lassoproof.fast.vectors import assign, first_aligned, padded
 
@@ -69,6 +69,9 @@ def _gather(X: Floats, columns: Integers, out: Floats) -> None:
     whole, stride = len(X) // 8 * 8, padded(len(X))
     for top in range(0, whole, 8):
         for j in range(len(columns)):
+            if j == 0 or columns[j] // 4 != columns[j - 1] // 4:
+                for i in range(8):
+                    prefetch(X, (top + 8 + i) * X.shape[1] + columns[j])
             for i in range(8):
                 out[np.uintp(j * stride + top + i)] = X[np.uintp(top + i), np.uintp(columns[j])]
     for i in range(whole, len(X)):

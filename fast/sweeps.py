@@ -1,19 +1,27 @@
-"""Block coordinate descent, with Anderson extrapolation. Each step keeps θ = y − Xb up to date."""
+"""Block coordinate descent. Each step keeps θ = y − Xb up to date."""
 
 import math
 
-import numpy as np
-
 from lassoproof.arrays import Floats, Integers
 from lassoproof.fast.columns import Columns, Groups, add_column, add_fit, column_dot, correlate
-from lassoproof.fast.jit import inlined, kernel, leaf
+from lassoproof.fast.jit import inlined, leaf
 from lassoproof.fast.lanes import part, spaced, spans, zeros
 from lassoproof.fast.prox import prox
-from lassoproof.fast.vectors import add, aligned, assign, clear, dot, norm, row_dots, support
+from lassoproof.fast.vectors import add, assign, clear, row_dots
+
+
+@inlined
+def sweep(
+    X: Columns, groups: Groups, limits: Floats, chosen: Integers, coef: Floats, theta: Floats, work: Floats
+) -> None:
+    if len(coef) == len(limits):
+        _sweep_lasso(X, limits, chosen, coef, theta)
+    else:
+        _sweep_groups(X, groups, limits, chosen, coef, theta, work)
 
 
 @leaf
-def sweep_lasso(X: Columns, limits: Floats, chosen: Integers, coef: Floats, theta: Floats) -> None:
+def _sweep_lasso(X: Columns, limits: Floats, chosen: Integers, coef: Floats, theta: Floats) -> None:
     """Minimise over each chosen coefficient in turn, by soft thresholding."""
     for j in chosen:
         pull = column_dot(X, j, theta) + X.squares[j] * coef[j]
@@ -24,7 +32,7 @@ def sweep_lasso(X: Columns, limits: Floats, chosen: Integers, coef: Floats, thet
 
 
 @leaf
-def sweep_groups(
+def _sweep_groups(
     X: Columns, groups: Groups, limits: Floats, chosen: Integers, coef: Floats, theta: Floats, work: Floats
 ) -> None:
     """Take a proximal step on each chosen group in turn, which is exact where the group has a basis."""
@@ -79,65 +87,3 @@ def _multiply(matrix: Floats, down: int, across: int, k: int, v: Floats, out: Fl
     for i in range(len(v) // k):
         for j in range(len(v) // k):
             add(part(out, i * k, (i + 1) * k), matrix[i * down + j * across], part(v, j * k, (j + 1) * k))
-
-
-@kernel
-def extrapolate(
-    X: Columns, groups: Groups, limits: Floats, chosen: Integers, history: Floats, coef: Floats, theta: Floats
-) -> None:
-    """Anderson's step: go to the affine combination of the iterates whose moves cancel best, if that is lower.
-
-    Each row of `history` is an iterate's chosen coefficients, as `record` wrote them; the last is the current one.
-    It is overwritten.
-    """
-    # Least squares by Gram-Schmidt: whatever is done to a difference of moves is done to the difference of iterates.
-    depth, width = len(history) - 1, history.shape[1]
-    moves, ends = np.empty((depth, width)), history[1:]
-    for i in range(depth):
-        assign(moves[i], history[i + 1])
-        add(moves[i], -1.0, history[i])
-    for i in range(depth):
-        add(ends[i], -1.0, history[depth])
-    miss, step = moves[depth - 1], ends[depth - 1]
-    for i in range(depth - 1):
-        add(moves[i], -1.0, miss)
-    floor = 1e-24 * dot(miss, miss)
-    for i in range(depth - 1):
-        square = dot(moves[i], moves[i])
-        if square > floor:
-            for j in range(i + 1, depth):
-                share = dot(moves[j], moves[i]) / square
-                add(moves[j], -share, moves[i])
-                add(ends[j], -share, ends[i])
-
-    change, trial, gain, at = aligned(len(theta)), moves[0], 0.0, 0
-    clear(change)
-    for g in chosen:
-        first, last = groups.starts[g], groups.starts[g + 1]
-        b = part(coef, first * X.responses, last * X.responses)
-        move, new = part(step, at, at + len(b)), part(trial, at, at + len(b))
-        at += len(b)
-        if not support(b):
-            clear(move)
-        assign(new, b)
-        add(new, 1.0, move)
-        add_fit(change, 1.0, X, first, last, move)
-        gain += limits[g] * (norm(b, groups.q) - norm(new, groups.q))
-    # Near the optimum the gain is below the rounding in its terms, and the step is still worth taking.
-    if gain + dot(theta, change) - dot(change, change) / 2 > -1e-15 * dot(theta, theta):
-        add(theta, -1.0, change)
-        at = 0
-        for g in chosen:
-            b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
-            assign(b, part(trial, at, at + len(b)))
-            at += len(b)
-
-
-@leaf
-def record(X: Columns, groups: Groups, chosen: Integers, coef: Floats, row: Floats) -> None:
-    """Copy the chosen groups' coefficients to a row of the history."""
-    at = 0
-    for g in chosen:
-        b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
-        assign(part(row, at, at + len(b)), b)
-        at += len(b)

@@ -1,0 +1,136 @@
+"""A round of sweeps, with momentum after each and Anderson's extrapolation before the last.
+
+Momentum helps while the support is still changing, and extrapolation once it is not.
+"""
+
+import numpy as np
+
+from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.columns import Columns, Groups, add_column, add_fit
+from lassoproof.fast.jit import kernel, leaf
+from lassoproof.fast.lanes import part, spans
+from lassoproof.fast.sweeps import sweep
+from lassoproof.fast.vectors import add, aligned, assign, clear, dot, norm, support
+
+SWEEPS = 7  # In a full round, between one gap and the next.
+
+
+@kernel
+def sweep_round(
+    X: Columns,
+    groups: Groups,
+    limits: Floats,
+    chosen: Integers,
+    count: int,
+    enough: float,
+    momentum: float,
+    coef: Floats,
+    theta: Floats,
+    work: Floats,
+) -> int:
+    """Sweep `count` times, or until a move is `enough` times the first. Returns how many times that was."""
+    places, width = np.empty(len(coef), np.intp), 0
+    for g in chosen:
+        for place in range(groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses):
+            places[width] = place
+            width += 1
+    # Sweep i takes coef[places] from starts[i] to ends[i + 1]. Then starts[i] becomes their difference.
+    places, starts, ends, spare = (
+        places[:width],
+        np.empty((count, width)),
+        np.empty((count, width)),
+        aligned(len(theta)),
+    )
+    _record(coef, places, starts[0])
+    assign(ends[0], starts[0])
+    assign(spare, theta)
+    for i in range(count):
+        sweep(X, groups, limits, chosen, coef, theta, work)
+        if i == count - 1:
+            break
+        _record(coef, places, ends[i + 1])
+        add(starts[i], -1.0, ends[i + 1])
+        if dot(starts[i], starts[i]) < enough**2 * dot(starts[0], starts[0]):
+            return i + 1
+        if i == SWEEPS - 2:
+            step = _anderson_step(starts[:-1], ends[1:])
+            _step_if_lower(X, groups, limits, chosen, step, coef, theta, spare)
+        else:
+            _push(X, places, momentum * (i + 1) / (i + 2), ends[i], coef, theta, spare)
+            _record(coef, places, starts[i + 1])
+    return count
+
+
+@leaf
+def _record(coef: Floats, places: Integers, row: Floats) -> None:
+    for i in range(len(places)):
+        row[i] = coef[np.uintp(places[i])]
+
+
+@leaf
+def _push(
+    X: Columns, places: Integers, share: float, before: Floats, coef: Floats, theta: Floats, theta_before: Floats
+) -> None:
+    """Go on by this share of the way from `before`, though a zero stays zero. `theta_before` becomes the present θ."""
+    for at in spans(len(theta)):
+        theta[at], theta_before[at] = theta[at] + share * (theta[at] - theta_before[at]), theta[at]
+    for i, place in enumerate(places):
+        if coef[place] != 0:
+            coef[place] += share * (coef[place] - before[i])
+        elif before[i] != 0:
+            j, t = divmod(place, X.responses)
+            add_column(part(theta, t * X.n, (t + 1) * X.n), -share * before[i], X, j)
+
+
+@kernel
+def _anderson_step(moves: Floats, ends: Floats) -> Floats:
+    """From the last end to the affine combination of the ends whose moves cancel best. Both are overwritten."""
+    # Least squares by Gram-Schmidt: whatever is done to a difference of moves is done to the difference of ends.
+    miss, step = moves[-1], ends[-1]
+    for i in range(len(moves) - 1):
+        add(moves[i], -1.0, miss)
+        add(ends[i], -1.0, step)
+    clear(step)
+    floor = 1e-24 * dot(miss, miss)
+    for i in range(len(moves) - 1):
+        square = dot(moves[i], moves[i])
+        if square > floor:
+            for j in range(i + 1, len(moves)):
+                share = dot(moves[j], moves[i]) / square
+                add(moves[j], -share, moves[i])
+                add(ends[j], -share, ends[i])
+    return step
+
+
+@leaf
+def _step_if_lower(
+    X: Columns,
+    groups: Groups,
+    limits: Floats,
+    chosen: Integers,
+    step: Floats,
+    coef: Floats,
+    theta: Floats,
+    change: Floats,
+) -> None:
+    """Take the step on the groups that are not zero, if that lowers the objective."""
+    gain, place = 0.0, 0
+    clear(change)
+    for g in chosen:
+        first, last = groups.starts[g], groups.starts[g + 1]
+        b = part(coef, first * X.responses, last * X.responses)
+        new = part(step, place, place + len(b))
+        place += len(b)
+        if not support(b):
+            clear(new)
+        add_fit(change, 1.0, X, first, last, new)
+        add(new, 1.0, b)
+        gain += limits[g] * (norm(b, groups.q) - norm(new, groups.q))
+    # Near the optimum the gain is below the rounding in its terms, and the step is still worth taking.
+    if gain + dot(theta, change) - dot(change, change) / 2 > -1e-15 * dot(theta, theta):
+        add(theta, -1.0, change)
+        place = 0
+        for g in chosen:
+            b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
+            assign(b, part(step, place, place + len(b)))
+            place += len(b)
