@@ -119,6 +119,8 @@ def require_finite(name: str, values: Design) -> None:
 
 def require_scale(name: str, values: Floats) -> None:
     """Refuse values that are not finite, or whose squares would overflow or vanish."""
+    if values.size * SMALLEST_SCALE**2 <= np.vdot(values, values) <= LARGEST_SCALE**2:  # The quickest test.
+        return
     largest = float(np.abs(values).max())
     if largest and not SMALLEST_SCALE <= largest <= LARGEST_SCALE:
         require_finite(name, values)

@@ -53,19 +53,18 @@ def descend(
     limits, excess = part(work[-1], 0, count), part(work[-2], 0, count)
     for at in spans(count):
         limits[at] = np.where(groups.weights[at] < math.inf, level * groups.weights[at], math.inf)
-    most, rent = min(X.n, count, LARGEST_FACTOR), 2.0 if reduction else 0.1
+    most = min(X.n, count, LARGEST_FACTOR)
 
     exact = newton_first and size > 0 and reduction == 0 and support(coef) <= len(R)
     if exact:
         size = finish_lasso(X, limits, coef, theta, R, members, size)
-    spent, stride, idle, rounds = 0.0, 0.0, 0, 0
-    momentum = MOMENTUM
-    lowest = best = mark = math.inf
+    spent, stride, idle, rounds, momentum = 0.0, 0.0, 0, 0, MOMENTUM
+    first = lowest = best = mark = math.inf
     while True:
         hopeless = tol if rounds < PATIENCE and reduction == 0 else math.inf
         gap = duality_gap(X, groups, limits, y, coef, theta, residual, work, excess, hopeless)
         if rounds == 0:
-            tol = max(tol, reduction * gap.estimate)
+            first, tol = gap.estimate, max(tol, reduction * gap.estimate)
         objective = gap.square / 2 + level * gap.penalty
         improved = gap.estimate < 0.9 * best or objective < lowest - 1e-14 * lowest
         idle = 0 if improved else idle + exact
@@ -93,14 +92,18 @@ def descend(
         if gap.drift > 1e-2 * tol:
             assign(theta, residual)
 
-        # With many violators, it is too early to converge on these groups.
-        sweeps, exact, price, due = SWEEPS if few or rounds >= PATIENCE else 2, False, 0.0, math.inf
-        if lasso:  # Finish once the sweeps have cost a share of what finishing will.
+        # With many violators it is too early to converge on these groups, unless that costs less than a gap.
+        sweeps = SWEEPS if few or rounds >= PATIENCE or SWEEPS * found <= count else 2
+        exact, price, due = False, 0.0, math.inf
+        if lasso:  # Finish once the sweeps have cost a share of what finishing will: less, if they are slow.
+            slow = size > 0 or (rounds > 2 and gap.estimate / tol > first / gap.estimate)
+            rent = 2.0 if reduction else 0.1 if slow else 0.4
             price = found * (2 * len(X.values) / count + 20)
             due = rent * _finish_cost(X, coef, members[:size], gap.active + min(violators, found)) - spent
             sweeps = int(min(sweeps, max(due / price + 1, 1 if few else 2)))
-        # The gap falls about as the moves do.
-        sweeps = sweep_round(X, groups, limits, chosen, sweeps, tol / gap.estimate / 2, momentum, coef, theta, work)
+        # The gap falls about as the moves do. The cheaper a sweep is than a gap, the surer of that it pays to be.
+        enough = tol / gap.estimate * found / count / 2
+        sweeps = sweep_round(X, groups, limits, chosen, sweeps, enough, momentum, coef, theta, work)
         spent += sweeps * price
         if sweeps * price >= due and min(support(coef), X.n) <= most:
             R = with_room(R, size, min(support(coef), most), most)
