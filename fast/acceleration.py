@@ -6,11 +6,11 @@ Momentum helps while the support is still changing, and extrapolation once it is
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.columns import Columns, Groups, add_column, add_fit
+from lassoproof.fast.columns import Columns, Groups, add_column, add_whole_fit
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.lanes import part, spans
 from lassoproof.fast.sweeps import sweep
-from lassoproof.fast.vectors import add, aligned, assign, clear, dot, norm, support
+from lassoproof.fast.vectors import add, aligned, assign, clear, dot, norm
 
 SWEEPS = 7  # In a full round, between one gap and the next.
 
@@ -54,7 +54,10 @@ def sweep_round(
             return i + 1
         if i == SWEEPS - 2:
             step = _anderson_step(starts[:-1], ends[1:])
-            _step_if_lower(X, groups, limits, chosen, step, coef, theta, spare)
+            clear(work[0])
+            for j in range(width):
+                work[0, places[j]] = step[j]
+            _step_if_lower(X, groups, limits, chosen, coef, theta, work, spare)
         else:
             _push(X, places, momentum * (i + 1) / (i + 2), ends[i], coef, theta, spare)
             _record(coef, places, starts[i + 1])
@@ -104,33 +107,19 @@ def _anderson_step(moves: Floats, ends: Floats) -> Floats:
 
 @leaf
 def _step_if_lower(
-    X: Columns,
-    groups: Groups,
-    limits: Floats,
-    chosen: Integers,
-    step: Floats,
-    coef: Floats,
-    theta: Floats,
-    change: Floats,
+    X: Columns, groups: Groups, limits: Floats, chosen: Integers, coef: Floats, theta: Floats, work: Floats, fit: Floats
 ) -> None:
-    """Take the step on the groups that are not zero, if that lowers the objective."""
-    gain, place = 0.0, 0
-    clear(change)
+    """Add work[0] to the coefficients that are not zero, if that lowers the objective."""
+    step, new, gain = work[0], work[1], 0.0
+    for at in spans(len(coef)):
+        step[at] = np.where(coef[at] != 0.0, step[at], 0.0)
+        new[at] = coef[at] + step[at]
     for g in chosen:
-        first, last = groups.starts[g], groups.starts[g + 1]
-        b = part(coef, first * X.responses, last * X.responses)
-        new = part(step, place, place + len(b))
-        place += len(b)
-        if not support(b):
-            clear(new)
-        add_fit(change, 1.0, X, first, last, new)
-        add(new, 1.0, b)
-        gain += limits[g] * (norm(b, groups.q) - norm(new, groups.q))
+        start, stop = groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses
+        gain += limits[g] * (norm(part(coef, start, stop), groups.q) - norm(part(new, start, stop), groups.q))
+    clear(fit)
+    add_whole_fit(fit, 1.0, X, step)
     # Near the optimum the gain is below the rounding in its terms, and the step is still worth taking.
-    if gain + dot(theta, change) - dot(change, change) / 2 > -1e-15 * dot(theta, theta):
-        add(theta, -1.0, change)
-        place = 0
-        for g in chosen:
-            b = part(coef, groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
-            assign(b, part(step, place, place + len(b)))
-            place += len(b)
+    if gain + dot(theta, fit) - dot(fit, fit) / 2 > -1e-15 * dot(theta, theta):
+        add(theta, -1.0, fit)
+        assign(coef, new)

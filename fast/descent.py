@@ -40,13 +40,14 @@ def descend(
     R: Floats,
     members: Integers,
     size: int,
+    spent: float,
     newton_first: bool,
     scratch: tuple[Floats, Floats, Integers],
-) -> tuple[Floats, int, Gap]:
+) -> tuple[Floats, int, float, Gap]:
     """Minimise ‖y − Xb‖²/2 + level·Σ w_g ‖b_g‖_q from `coef` and its residual `theta`, which both change.
 
     Stops at a gap of `tol`, or `reduction` times the first gap, or where rounding allows no more progress.
-    Returns the Lasso's factor and its size, and the last gap.
+    Returns the Lasso's factor, its size, the work `spent` on sweeps since it was last used, and the last gap.
     """
     count = len(groups.weights)
     lasso, (residual, work, listed) = len(coef) == count, scratch
@@ -58,7 +59,7 @@ def descend(
     exact = newton_first and size > 0 and reduction == 0 and support(coef) <= len(R)
     if exact:
         size = finish_lasso(X, limits, coef, theta, R, members, size)
-    spent, stride, idle, rounds, momentum = 0.0, 0.0, 0, 0, MOMENTUM
+    stride, idle, rounds, momentum = 0.0, 0, 0, MOMENTUM
     first = lowest = best = mark = math.inf
     while True:
         hopeless = tol if rounds < PATIENCE and reduction == 0 else math.inf
@@ -76,10 +77,10 @@ def descend(
         if converged or idle > PATIENCE or not gap.estimate < math.inf:
             if exact and lasso:
                 _drop_rounding(X, y, coef, members[:size])
-            return R, size, gap
+            return R, size, spent, gap
         found, violators = choose(excess, gap.active, lasso and exact and stride == 0, listed)
         if found == 0:
-            return R, size, gap
+            return R, size, spent, gap
         chosen, few = listed[:found], 3 * violators <= gap.active
         rounds += 1
         stay_interruptible(X, rounds)
@@ -98,7 +99,7 @@ def descend(
         if lasso:  # Finish once the sweeps have cost a share of what finishing will: less, if they are slow.
             slow = size > 0 or (rounds > 2 and gap.estimate / tol > first / gap.estimate)
             rent = 2.0 if reduction else 0.1 if slow else 0.4
-            price = found * (2 * len(X.values) / count + 20)
+            price = found * (2 * _column_cost(X) + 30)
             due = rent * _finish_cost(X, coef, members[:size], gap.active + min(violators, found)) - spent
             sweeps = int(min(sweeps, max(due / price + 1, 1 if few else 2)))
         # The gap falls about as the moves do. The cheaper a sweep is than a gap, the surer of that it pays to be.
@@ -115,13 +116,19 @@ def descend(
 
 
 @leaf
+def _column_cost(X: Columns) -> float:
+    """A product with one column, in multiplications. A sparse entry takes as long as four."""
+    return len(X.values) / len(X.squares) * (4 if len(X.rows) else 1)
+
+
+@leaf
 def _finish_cost(X: Columns, coef: Floats, members: Integers, active: int) -> float:
     """About how many multiplications `finish_lasso` will take on this many non-zero coefficients."""
     joining = active + 1
     for j in members:
         joining -= coef[j] != 0
     rank = float(min(active, X.n))
-    return joining * (6000 + rank * (len(X.values) / len(coef) + rank))
+    return joining * (6000 + rank * (_column_cost(X) + rank))
 
 
 @leaf

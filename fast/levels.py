@@ -31,7 +31,7 @@ def solve_levels(
     """
     X, groups, y, coef, theta, members = borrowed((X, groups, y, coef, theta, members))
     rows, step = np.empty((len(levels), MEASURES + len(y) + len(coef))), np.empty(len(coef))
-    scratch = scratch_for(groups, y, coef)
+    scratch, spent = scratch_for(groups, y, coef), 0.0
     for i in range(len(levels)):
         # On the Lasso's old support one Newton step is exact. Where that costs many sweeps, extrapolate instead.
         newton_first = size > 0 and (i < 2 or size * size < len(X.values))
@@ -39,8 +39,8 @@ def solve_levels(
             stretch = (levels[i] - levels[i - 1]) / (levels[i - 1] - levels[i - 2])
             if 0 < stretch < 2:
                 _continue_line(X, groups, rows[i - 2, MEASURES + len(y) :], stretch, coef, theta, step)
-        R, size, gap = descend(
-            X, groups, y, levels[i], tol, reduction, coef, theta, R, members, size, newton_first, scratch
+        R, size, spent, gap = descend(
+            X, groups, y, levels[i], tol, reduction, coef, theta, R, members, size, spent, newton_first, scratch
         )
         rows[i, 0], rows[i, 1], rows[i, 2], rows[i, 3] = gap.proven, gap.square, gap.penalty, gap.shrink
         rows[i, 4] = gap.active

@@ -7,7 +7,7 @@ from lassoproof.fast.columns import Columns, Groups, add_column, add_fit, column
 from lassoproof.fast.jit import inlined, leaf
 from lassoproof.fast.lanes import part, spaced, spans, zeros
 from lassoproof.fast.prox import prox
-from lassoproof.fast.vectors import add, assign, clear, row_dots
+from lassoproof.fast.vectors import assign, row_dots
 
 
 @inlined
@@ -83,7 +83,10 @@ def _from_basis(basis: Floats, width: int, k: int, v: Floats, out: Floats) -> No
 @leaf
 def _multiply(matrix: Floats, down: int, across: int, k: int, v: Floats, out: Floats) -> None:
     """out = M v for each of k responses, where M_ij is matrix[i·down + j·across]."""
-    clear(out)
-    for i in range(len(v) // k):
-        for j in range(len(v) // k):
-            add(part(out, i * k, (i + 1) * k), matrix[i * down + j * across], part(v, j * k, (j + 1) * k))
+    size = len(v) // k
+    for at in spans(k):
+        for i in range(size):
+            total = zeros()
+            for j in range(size):
+                total += matrix[i * down + j * across] * part(v, j * k, len(v))[at]
+            part(out, i * k, len(v))[at] = total

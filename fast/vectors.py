@@ -116,6 +116,8 @@ def support(u: Floats) -> int:
 @inlined
 def norm(u: Floats, q: float) -> float:
     """‖u‖_q."""
+    if len(u) == 1:
+        return float(abs(u[0]))
     if q == 2:
         square = dot(u, u)
         if 1e-280 < square < 1e280:  # Otherwise some squares may have vanished or overflowed.
@@ -125,7 +127,7 @@ def norm(u: Floats, q: float) -> float:
         sums += abs(u[at])
         peaks = np.where(abs(u[at]) > peaks, abs(u[at]), peaks)
     total = np.sum(sums)
-    if q == 1 or len(u) == 1 or not 0 < total < math.inf:
+    if q == 1 or not 0 < total < math.inf:
         return total
     return np.max(peaks) if q == math.inf else _power_norm(u, q, np.max(peaks))
 
