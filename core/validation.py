@@ -141,6 +141,11 @@ def checked_correlation(X: Design, y: Floats) -> Floats:
     return correlation
 
 
+def is_reordering(labels: list[Any], others: list[Any]) -> bool:
+    """Whether these are the same distinct labels in another order."""
+    return labels != others and len(labels) == len(others) == len(set(labels)) and set(labels) == set(others)
+
+
 def require_aligned(X: Any, **arguments: Any) -> None:
     """Refuse a pandas argument that pairs with X one way by position and another by label: either could be meant."""
     if not hasattr(X, "columns"):
@@ -148,7 +153,7 @@ def require_aligned(X: Any, **arguments: Any) -> None:
     for name, values in arguments.items():
         axis = "index" if name == "y" else "columns"
         ours, theirs = list(getattr(X, axis, ())), list(values.index) if hasattr(values, "loc") else []
-        if ours != theirs and len(ours) == len(theirs) == len(set(ours)) and set(ours) == set(theirs):
+        if is_reordering(ours, theirs):
             raise ValueError(
                 f"{name} has the {'row' if name == 'y' else 'column'} labels of X in another order: pass "
                 f"{name}.loc[X.{axis}] to pair them by label, or {name}.to_numpy() to pair them by position"

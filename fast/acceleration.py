@@ -53,10 +53,10 @@ def sweep_round(
         if dot(starts[i], starts[i]) < enough**2 * dot(starts[0], starts[0]):
             return i + 1
         if i == SWEEPS - 2:
-            step = _anderson_step(starts[:-1], ends[1:])
+            _anderson_step(starts[:-1], ends[1:])
             clear(work[0])
             for j in range(width):
-                work[0, places[j]] = step[j]
+                work[0, places[j]] = ends[-1, j]
             _step_if_lower(X, groups, limits, chosen, coef, theta, work, spare)
         else:
             _push(X, places, momentum * (i + 1) / (i + 2), ends[i], coef, theta, spare)
@@ -85,9 +85,9 @@ def _push(
             add_column(part(theta, t * X.n, (t + 1) * X.n), -share * before[i], X, j)
 
 
-@kernel
-def _anderson_step(moves: Floats, ends: Floats) -> Floats:
-    """From the last end to the affine combination of the ends whose moves cancel best. Both are overwritten."""
+@leaf
+def _anderson_step(moves: Floats, ends: Floats) -> None:
+    """Replace the last end by the step from there to the affine combination of the ends whose moves cancel best."""
     # Least squares by Gram-Schmidt: whatever is done to a difference of moves is done to the difference of ends.
     miss, step = moves[-1], ends[-1]
     for i in range(len(moves) - 1):
@@ -102,7 +102,6 @@ def _anderson_step(moves: Floats, ends: Floats) -> Floats:
                 share = dot(moves[j], moves[i]) / square
                 add(moves[j], -share, moves[i])
                 add(ends[j], -share, ends[i])
-    return step
 
 
 @leaf

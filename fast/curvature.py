@@ -20,8 +20,8 @@ def measure(X: Columns, groups: Groups, first_group: int) -> None:
 
     - `sizes`: the dual norm of the group's column norms, which bounds ‖X_gᵀv‖_q' for a unit v.
     - `curvatures`: a diagonal of at least 2/3 of X_gᵀX_g. Steps converge if it is over a half.
-    - `bases`: at q = 2 the penalty ignores rotations, so these rows hold the eigenvectors of X_gᵀX_g, and `curvatures`
-      its eigenvalues: a step then solves the group exactly. They are NaN for a group that is not rotated.
+    - `bases`: at q = 2 the penalty ignores rotations, so a row for each column holds the eigenvectors of X_gᵀX_g,
+      and `curvatures` its eigenvalues: a step then solves the group exactly. They start with NaN if it is not rotated.
     """
     (X, groups), k = borrowed((X, groups)), X.responses
     for g in range(first_group, len(groups.weights)):
@@ -69,7 +69,7 @@ def _largest_eigenvalue(gram: Floats) -> float:
         for at in spans(len(gram)):
             gram[i][at] = row_dots(square, spaced(at, len(gram)), square[i])
         total += dot(gram[i], gram[i])
-    return total ** (1 / 8)
+    return math.pow(total, 1 / 8)
 
 
 @kernel

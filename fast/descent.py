@@ -97,7 +97,7 @@ def descend(
         sweeps = SWEEPS if few or rounds >= PATIENCE or SWEEPS * found <= count else 2
         exact, price, due = False, 0.0, math.inf
         if lasso:  # Finish once the sweeps have cost a share of what finishing will: less, if they are slow.
-            slow = size > 0 or (rounds > 2 and gap.estimate / tol > first / gap.estimate)
+            slow = newton_first or (rounds > 2 and gap.estimate / tol > first / gap.estimate)
             rent = 2.0 if reduction else 0.1 if slow else 0.4
             price = found * (2 * _column_cost(X) + 30)
             due = rent * _finish_cost(X, coef, members[:size], gap.active + min(violators, found)) - spent

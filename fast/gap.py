@@ -58,7 +58,7 @@ def duality_gap(
         most, active = pulls[at] + 2 * slack * groups.sizes[at], sizes[at] > 0.0
         penalties += np.where(active, limits[at] * sizes[at], 0.0)
         weighteds += np.where(active, groups.weights[at] * sizes[at], 0.0)
-        count, over = count + np.count_nonzero(active), zeros()
+        count, over = count + int(np.count_nonzero(active)), zeros()
         if np.count_nonzero(most > limits[at]):
             stricts = np.where(most * stricts > limits[at], limits[at] / most, stricts)
             lenients = np.where(pulls[at] * lenients > limits[at], limits[at] / pulls[at], lenients)
@@ -111,5 +111,5 @@ def _above(excess: Floats, floor: float) -> tuple[int, float]:
     count, total = 0, zeros()
     for at in spans(len(excess)):
         finite = np.where(excess[at] < math.inf, excess[at], 0.0)
-        count, total = count + np.count_nonzero(finite > floor), total + np.where(finite > floor, finite, 0.0)
+        count, total = count + int(np.count_nonzero(finite > floor)), total + np.where(finite > floor, finite, 0.0)
     return count, np.sum(total)

@@ -10,17 +10,16 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-import lassoproof.fast.lanes_llvm  # noqa: F401 (it teaches Numba the types of `lanes`)
+from lassoproof.fast.lanes import arithmetic, slices  # noqa: F401 (they teach Numba the types of `lanes`)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
 Value = TypeVar("Value")
 
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba's cache misses an edit to a callee in another file, so every cached name carries a digest of all the kernels.
-_SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-_COMPILED = [source for source in _SOURCES if b"fast.jit import" in source or b"from numba" in source]
+_SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+_COMPILED = [source for source in _SOURCES if b"fast.jit import" in source or b"WIDTH" in source]
 _DIGEST = hashlib.sha256(b"".join(_COMPILED)).hexdigest()[:12]
 
 _entries: list[Any] = []
@@ -48,7 +47,7 @@ def leaf(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A `leaf` so short that a call, which passes each array as seven numbers, would cost more than its work."""
+    """A `leaf` that is copied into its callers: a call, which passes each array as seven numbers, would be slow."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)(function))
 
 

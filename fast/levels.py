@@ -8,7 +8,7 @@ from lassoproof.fast.descent import descend, scratch_for
 from lassoproof.fast.jit import borrowed, entry, leaf
 from lassoproof.fast.vectors import assign, dot
 
-MEASURES = 5
+MEASURES = 5  # How many numbers of a row come before θ.
 
 
 @entry

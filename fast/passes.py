@@ -4,6 +4,7 @@ They are bound by memory, so several vectors go through in one pass. A BLAS woul
 """
 
 import functools
+import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from lassoproof.arrays import Design, Floats
 from lassoproof.fast.jit import entry, leaf
-from lassoproof.fast.lanes import WIDTH, last_span, part, prefetch, spaced, span, spans, whole_spans
+from lassoproof.fast.lanes import WIDTH, part, prefetch, spaced, span, spans, whole_spans
 from lassoproof.fast.vectors import add_rows, aligned, aligned_rows, assign, clear, row_dots, sparse_dot
 
 THREAD_SHARE = 1 << 21  # With fewer entries of X for each, a thread is not worth starting.
@@ -20,7 +21,7 @@ AHEAD = 128  # How many entries ahead a row is fetched.
 
 
 def correlations(X: Design, vectors: Floats) -> Floats:
-    """Xᵀv for each row v, on as many threads as NumPy's BLAS has. Their number does not change the result."""
+    """Xᵀv for each row v, on as many threads as the BLAS may use. Their number does not change the result."""
     p, vectors = X.shape[1], np.ascontiguousarray(vectors)
     out = aligned(len(vectors) * p).reshape(len(vectors), p)
     if not isinstance(X, np.ndarray):
@@ -30,11 +31,11 @@ def correlations(X: Design, vectors: Floats) -> Floats:
     else:
         scan = functools.partial(_scan_columns, frozen(X.T), vectors, out)
     if (threads := min(X.size // THREAD_SHARE, p // 64)) > 1:
-        threads = min([threads, *[library.num_threads for library in _blas_libraries()]])
+        threads = min(threads, _allowed_threads())
     if threads < 2:
         scan(0, p)
         return out
-    ends = [p * thread // threads for thread in range(threads + 1)]
+    ends = [p * thread // threads // WIDTH * WIDTH for thread in range(threads)] + [p]
     with ThreadPoolExecutor(threads - 1) as pool:
         others = pool.map(scan, ends[1:-1], ends[2:])
         scan(0, ends[1])
@@ -47,6 +48,11 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
+
+
+def _allowed_threads() -> int:
+    """A limit holds for every BLAS that is loaded, but some are built with one thread, such as SCS's."""
+    return max([library.num_threads for library in _blas_libraries()], default=os.cpu_count() or 1)
 
 
 @functools.cache
@@ -72,13 +78,13 @@ def _add_strips(X: Floats, factors: Floats, out: Floats, first: int, last: int) 
     for rows in spans(len(X)):
         starts, strip, done = spaced(rows, p), span(rows.start, rows.start + WIDTH), first
         if len(factors) > 1:  # Each tile serves every vector while it is in the registers.
-            for at in whole_spans(last - first):
+            for at in whole_spans(last - first + 1):
                 tile = values[starts, at]
                 for row in range(WIDTH):
                     prefetch(values, (rows.start + row) * p + at.start + AHEAD)
                 for i in range(len(factors)):
                     part(out[i], first, last)[at] += factors[i][strip] @ tile
-            done += last_span(last - first).start
+            done += (last - first) // WIDTH * WIDTH
         for i in range(len(factors)):
             add_rows(part(out[i], done, last), factors[i][strip], part(X[0], done, X.size), starts)
 

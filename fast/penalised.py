@@ -64,4 +64,5 @@ def _empty_path(problem: Problem, lams: Floats) -> Path:
 
 
 def _within_bound(problem: Problem, coef: Floats) -> bool:
+    """The kernels count each column of a Lasso apart, which may be more than its groups."""
     return bool(np.count_nonzero(problem.penalty.norms(coef)) <= problem.max_active)

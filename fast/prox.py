@@ -113,7 +113,7 @@ def _power(
             break
         low, high = (size, high) if total > 1 else (low, size)
         miss = total - 1 if abs(total - 1) < 0.1 else power * (total ** (1 / power) - 1)
-        better = size * (1 + miss * total / slope)
+        better = float(size * (1 + miss * total / slope))
         if abs(better - size) <= EPS * size:
             break
         better = better if low < better < high else (low + high) / 2 if low > 0 else high / 8

@@ -49,7 +49,7 @@ def dot(u: Floats, v: Floats) -> float:
 def sparse_dot(values: Floats, rows: NDArray[np.integer], start: int, stop: int, v: Floats) -> float:
     a = b = 0.0
     for i in range(np.uintp(start), np.uintp(stop)):  # Numba checks a signed index for being negative.
-        prefetch(values, np.intp(i) + 512)
+        prefetch(values, int(np.intp(i)) + 512)
         a, b = b, a + values[i] * v[np.uintp(rows[i])]
     return a + b
 
@@ -109,7 +109,7 @@ def support(u: Floats) -> int:
     """The number of entries that are not zero."""
     count = 0
     for at in spans(len(u)):
-        count += np.count_nonzero(u[at] != 0.0)
+        count += int(np.count_nonzero(u[at] != 0.0))
     return count
 
 

@@ -14,7 +14,7 @@ from lassoproof.penalty import Penalty
 SMALL = 1 << 15  # An X with no more entries is cheaper to take whole than to choose from.
 LARGE = 1 << 21  # Of an X with more entries, little is copied that is not needed.
 ROUGH = 0.3  # The share of its first gap at which a rough solve stops.
-LONGEST_RUN = 8  # The most levels that are checked in one matrix product.
+LONGEST_RUN = 8  # The most levels that are checked in one pass.
 
 
 class Solver:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from lassoproof.arrays import Booleans, Floats, Integers
 from lassoproof.inference.methods import Rows
-from lassoproof.validation import as_floats, require_finite
+from lassoproof.validation import as_floats, is_reordering, require_finite
 
 
 def column_names(X: Any, names: Iterable[Any] | None, p: int) -> list[Any]:
@@ -23,15 +23,11 @@ def column_names(X: Any, names: Iterable[Any] | None, p: int) -> list[Any]:
 def in_column_order(values: Any, columns: list[Any]) -> Any:
     """A Series, or a square DataFrame, that is labelled by X's columns, in their order. Anything else is unchanged."""
     if isinstance(values, pd.Series | pd.DataFrame):
-        if _reordered(values.index, columns):
+        if is_reordering(list(values.index), columns):
             values = values.reindex(columns)
-        if isinstance(values, pd.DataFrame) and _reordered(values.columns, columns):
+        if isinstance(values, pd.DataFrame) and is_reordering(list(values.columns), columns):
             values = values[columns]
     return values
-
-
-def _reordered(labels: "pd.Index[Any]", others: list[Any]) -> bool:
-    return labels.is_unique and len(labels) == len(others) and set(labels) == set(others) and list(labels) != others
 
 
 def as_contrasts(a: Any, columns: list[Any]) -> tuple[Rows, list[Any]]:

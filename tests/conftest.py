@@ -1,7 +1,10 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from lassoproof import Problem
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -18,6 +21,15 @@ def shared():
 def dataset(shared):
     """dataset("diabetes") gives that file's arrays by name."""
     return lambda name: dict(np.load(shared / "data" / f"{name}.npz"))
+
+
+@pytest.fixture(scope="session")
+def published_failures(shared):
+    """The name, the problem and the right coefficients of each input that breaks a published solver."""
+    cases = {file.name: json.loads(file.read_text()) for file in sorted((shared / "cases").glob("*.json"))}
+    assert cases
+    answers = {name: case.pop("expected") for name, case in cases.items()}
+    return [(name, Problem(**case), answers[name]) for name, case in cases.items()]
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Small generated instances are in test_soak.py. These are large enough for working sets, and real."""
 
-import json
 import signal
 
 import joblib
@@ -173,16 +172,11 @@ def test_a_signal_is_handled_inside_the_kernel(rng):
     assert certify(problem.at(1e-4 * problem.lam_max), solver.block.coef[:, 0], tol=np.inf).gap > 1e-6
 
 
-def test_the_cases_that_break_published_solvers(shared):
-    files = sorted((shared / "cases").glob("*.json"))
-    assert files
-    for file in files:
-        case = json.loads(file.read_text())
-        expected = case.pop("expected")
-        problem = Problem(**case)
+def test_the_cases_that_break_published_solvers(published_failures):
+    for name, problem, expected in published_failures:
         solution = fast.solve(problem)
         assert_certified(problem, solution)
-        np.testing.assert_allclose(problem.X @ solution.coef, problem.X @ expected, rtol=1e-10, err_msg=file.name)
+        np.testing.assert_allclose(problem.X @ solution.coef, problem.X @ expected, rtol=1e-10, err_msg=name)
 
 
 def test_glmnet_quickstart(dataset):

@@ -5,8 +5,9 @@ import scipy.sparse as sp
 from scipy import stats
 
 from lassoproof import Problem, fast
-from lassoproof.inference import coverage, debias, paper
+from lassoproof.inference import debias, paper
 from lassoproof.inference.scenarios import Scenario
+from lassoproof.studies import coverage
 
 WIDE, TALL = Scenario(60, 80, 3, rho=0.5), Scenario(60, 8, 3, rho=0.5)
 

@@ -1,6 +1,5 @@
 """The reference against answers that owe nothing to the certificate."""
 
-import json
 from fractions import Fraction
 from itertools import product
 
@@ -153,15 +152,10 @@ def test_nearly_collinear_columns_in_exact_arithmetic(lam):
     assert 0 <= excess <= 1e-15
 
 
-def test_inputs_that_break_published_solvers(shared):
-    files = sorted((shared / "cases").glob("*.json"))
-    assert files
-    for file in files:
-        case = json.loads(file.read_text())
-        expected = case.pop("expected")
-        problem = Problem(**case)
+def test_inputs_that_break_published_solvers(published_failures):
+    for name, problem, expected in published_failures:
         allowed = 1e-12 * problem.objective_at_zero
-        assert reference.solve(problem).objective == pytest.approx(problem.objective(expected), abs=allowed), file.name
+        assert reference.solve(problem).objective == pytest.approx(problem.objective(expected), abs=allowed), name
 
 
 def test_glmnets_published_solution(dataset):

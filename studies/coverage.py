@@ -1,4 +1,4 @@
-"""The manual's tables of the coverage of `debias`: `python -m lassoproof.inference.coverage [known] [--runs N]`."""
+"""The manual's tables of the coverage of `debias`: `python -m lassoproof.studies.coverage [known] [--runs N]`."""
 
 import argparse
 from typing import Any, NamedTuple

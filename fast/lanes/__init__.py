@@ -7,7 +7,7 @@ groups are short, so the kernels say for themselves what goes in a register, in 
         u[at] += factor * v[at]  # v[at] is `Lanes`: WIDTH numbers, which are zero past the end of the slice.
 
 `values[starts, at]` is a `Tile`, whose row r is `values.ravel()[starts[r]:][at]`. As everywhere in Numba, no index is
-checked. Each function here says in Python what it means, and `lanes_llvm.py` gives it its instructions.
+checked. Each function here says in Python what it means, and the files beside this give it its instructions.
 """
 
 from collections.abc import Iterator
@@ -50,12 +50,12 @@ def span(start: int, stop: int) -> slice:
 
 def spaced(at: slice, stride: int) -> Integers:
     """Where the rows `at` of a matrix start. A short slice repeats its last row."""
-    return np.minimum(at.start + np.arange(WIDTH), at.stop - 1) * stride
+    return np.asarray(np.minimum(at.start + np.arange(WIDTH), at.stop - 1) * stride)
 
 
 def listed(rows: Integers, at: slice, stride: int) -> Integers:
     """Likewise for the rows `rows[at]`."""
-    return rows[spaced(at, 1)] * stride
+    return np.asarray(rows[spaced(at, 1)] * stride)
 
 
 def prefetch(values: Floats, place: int) -> None:
