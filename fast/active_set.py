@@ -32,7 +32,7 @@ def finish_lasso(
         size = join_all(X, limits, coef, theta, R, members, size)
 
     # The step is R⁻¹z, where Rᵀz is the objective's downward slope.
-    column_dots(X, members[:size], theta[None], work)
+    column_dots(X, members[:size], theta.reshape(1, len(theta)), work)
     for place in range(size):
         z[place] -= math.copysign(limits[members[place]], coef[members[place]])
     solve_lower(R, size, work[:1])
