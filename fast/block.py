@@ -86,14 +86,22 @@ class Block:
         """Keep the columns, and begin again from zero for another response."""
         self.y, self.theta, self.coef = y.T.flatten(), aligned(y.size), np.zeros((len(self.columns), self.k))
         self.theta[:] = self.y
+        self.trend, self.reached, self.stride = np.empty(self.coef.size), math.nan, math.nan
         self.R, self.members, self.size = _NO_FACTOR, np.empty(min(self.n, self.p), np.intp), 0
 
     def solve(self, levels: Floats, tol: float, reduction: float = 0.0) -> Fits:
         """The solutions on these groups, starting from the last one."""
-        state = self.coef.ravel(), self.theta, self.R, self.members, self.size
-        self.R, self.size, rows = solve_levels(self.X, self.groups, self.y, levels, tol, reduction, *state)
-        middle = MEASURES + len(self.y)
+        state = self.coef.ravel(), self.theta, self.R, self.members, self.size, self.trend, self.reached, self.stride
+        self.R, self.size, self.stride, rows = solve_levels(self.X, self.groups, self.y, levels, tol, reduction, *state)
+        self.reached, middle = float(levels[-1]), MEASURES + len(self.y)
         return Fits(self.columns, rows[:, :MEASURES], rows[:, MEASURES:middle], rows[:, middle:])
+
+    def go_back(self, fits: Fits, levels: Floats, row: int) -> None:
+        """Return to one of the solutions that `solve` has just given, with the trend towards the next."""
+        if row + 1 < len(levels):
+            self.coef.ravel()[:], self.theta[:] = fits.coefs[row], fits.thetas[row]
+            self.trend = fits.coefs[row + 1] - fits.coefs[row]
+            self.reached, self.stride = float(levels[row]), float(levels[row + 1] - levels[row])
 
     def needed(self) -> Integers:
         """The groups that must stay: the active ones, and those in the Lasso's factor."""
@@ -109,16 +117,16 @@ class Block:
         self.chosen = np.concatenate([self.chosen[staying], joining]) if len(staying) else joining
         self.columns, starts = columns_of(self.grouping.order, self.grouping.starts, self.chosen)
         m, k = len(self.columns), self.k
-        coef, sizes = np.zeros((m, k)), np.empty(len(self.chosen))
+        coef, trend, sizes = np.zeros((m, k)), np.zeros(m * k), np.empty(len(self.chosen))
         measures = squares, lengths, curvatures, bases = [np.empty(m * each) for each in (1, k, k, self.width)]
         if len(kept):
             old = self.X.squares, self.X.lengths, self.groups.curvatures, self.groups.bases
-            for target, source in zip((coef, *measures), (self.coef, *old), strict=True):
+            for target, source in zip((coef, trend, *measures), (self.coef, self.trend, *old), strict=True):
                 target.reshape(m, -1)[: len(kept)] = source.reshape(len(self.coef), -1).take(kept, axis=0)
             sizes[: len(staying)] = self.groups.sizes[staying]
             self.members[: self.size] = kept.searchsorted(self.members[: self.size])
             del self.X  # It must not outlive the store's buffer.
-        self.coef = coef
+        self.coef, self.trend = coef, trend
         self.X = Columns(*self.store.hold(self.columns, kept), squares, lengths, self.n, k)
         weights = self.grouping.weights[self.chosen]
         self.groups = Groups(starts, weights, self.penalty.q, self.penalty.dual_q, sizes, curvatures, bases)

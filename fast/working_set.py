@@ -83,6 +83,7 @@ class Solver:
                 self.growth, run = 1.0, min(2 * run, LONGEST_RUN)
             else:
                 self.growth, run = 1.1 * self.growth, len(batch) - held
+                block.go_back(fits, batch, held)
             # What violates at the later levels is the best guide to what they need.
             self.scores = scores[-1] if len(batch) == 1 else scores[-1].copy()
             for row in range(held, len(batch) - 1):
