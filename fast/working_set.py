@@ -84,10 +84,7 @@ class Solver:
             else:
                 self.growth, run = 1.1 * self.growth, len(batch) - held
                 block.go_back(fits, batch, held)
-            # What violates at the later levels is the best guide to what they need.
-            self.scores = scores[-1] if len(batch) == 1 else scores[-1].copy()
-            for row in range(held, len(batch) - 1):
-                np.maximum(self.scores, scores[row] * (batch[-1] / batch[row]), out=self.scores)
+            self.scores = _expected(scores, batch, held)
             del scores
         run = max(LONGEST_RUN, 2 * SMALL // (block.y.size + block.coef.size))
         for start in range(done, len(levels), run):
@@ -122,3 +119,13 @@ class Solver:
         block = self.block
         highest = entry_levels(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
         return products[:, : self.count], highest
+
+
+def _expected(scores: Floats, levels: Floats, held: int) -> Floats:
+    """The scores to choose the next working set by, after a run of levels of which the first `held` were solved."""
+    if len(levels) == 1:
+        return scores.ravel()
+    if held < len(levels):  # What violates at the later levels is the best guide to what they need.
+        return np.asarray(np.max(scores[held:] * (levels[-1] / levels[held:, None]), axis=0))
+    # Groups that are rising will go on rising. An unpenalised group's score is infinite.
+    return np.asarray(1.5 * scores[-1] - 0.5 * np.minimum(scores[0], levels[0]))
