@@ -17,6 +17,7 @@ from lassoproof.fast.vectors import aligned, aligned_rows, assign, dot, support
 
 MOMENTUM = 0.8  # At first. It is halved after each round that gains nothing.
 LARGEST_FACTOR = 6000  # Past this many active columns, the Lasso is finished as groups are, with no matrix.
+NEGLIGIBLE = 250_000  # So few multiplications take no longer than a call from Python.
 PATIENCE = 8  # Rounds of exact steps that may pass with no progress.
 
 
@@ -72,8 +73,8 @@ def descend(
         momentum *= 1.0 if improved else 0.5
         best, lowest = min(best, gap.estimate), min(lowest, objective)
         converged = gap.estimate <= tol and (rounds > 0 or gap.shrink == 1)
-        if converged and lasso and not exact and gap.active > X.n == most:
-            converged, spent = False, math.inf  # The finish also brings the support down to n.
+        if converged and lasso and not exact and _must_finish(X, level, reduction, coef, members[:size], gap.active):
+            converged, spent = False, math.inf
         if converged or idle > PATIENCE or not gap.estimate < math.inf:
             if exact and lasso:
                 _drop_rounding(X, y, coef, members[:size])
@@ -113,6 +114,17 @@ def descend(
             if best > 0.01 * mark:
                 stride, exact = 100.0, True
             mark = best
+
+
+@leaf
+def _must_finish(X: Columns, level: float, reduction: float, coef: Floats, members: Integers, active: int) -> bool:
+    """Whether a Lasso that has reached its tolerance is still made exact.
+
+    That brings the support down to n. It also solves least squares, where a close fit has a small gap at any b.
+    """
+    if min(active, X.n) > LARGEST_FACTOR or not active:
+        return False
+    return active > X.n or (reduction == 0 and (level == 0 or _finish_cost(X, coef, members, active) < NEGLIGIBLE))
 
 
 @leaf

@@ -74,6 +74,15 @@ def test_the_other_objectives_cold_and_warm(rng, shape):
             assert_certified(problem, fast.solve(problem, init=init))
 
 
+@pytest.mark.parametrize(("p", "lam"), [(8, 0.1), (8, 0), (120, 0)])
+def test_a_small_lasso_and_least_squares_are_exact_at_any_tolerance(rng, p, lam):
+    """The score's search for its multiplier needs that: sweeps alone would stop here with an error near 1e-4."""
+    X = rng.normal(size=(2 * p, p))
+    y = X @ rng.uniform(1, 2, p)
+    expected = np.linalg.solve(X.T @ X, X.T @ y - 2 * p * lam)
+    np.testing.assert_allclose(fast.solve(Problem(X, y, lam), tol=1e-3).coef, expected, rtol=1e-12)
+
+
 def test_an_interpolating_scaled_fit_has_no_noise(rng):
     problem = ScaledProblem(*draw(rng, 30, 200), 0.01)
     solution = fast.solve(problem)
