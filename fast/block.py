@@ -1,71 +1,20 @@
 """Some groups of X, copied so that each column is contiguous, and the state of the solve on them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.fast.columns import Columns, Groups
 from lassoproof.fast.curvature import WIDEST, measure
+from lassoproof.fast.fits import Fits
 from lassoproof.fast.grouping import NONE, columns_of, grouping
-from lassoproof.fast.jit import entry
 from lassoproof.fast.levels import MEASURES, solve_levels
 from lassoproof.fast.store import Store
-from lassoproof.fast.vectors import aligned, clear
+from lassoproof.fast.vectors import aligned
 from lassoproof.penalty import Penalty
-from lassoproof.solution import Path
 
 _NO_FACTOR = np.empty((0, 0))
-
-
-class Fit(NamedTuple):
-    """A solution of ‖y − Xb‖²/2 + level·Σ w_j ‖b_j‖_q. This is n times the paper's objective, with level = n·lam."""
-
-    level: float
-    coef: Floats  # p × k
-    theta: Floats  # The dual point, response by response.
-    gap: float
-    square: float  # ‖y − Xb‖²
-    penalty: float
-    shrink: float  # The factor that makes θ feasible.
-    active: float = math.inf  # At least the number of groups that are not zero.
-
-
-class Fits(NamedTuple):
-    """The solutions at a run of levels, a row each."""
-
-    columns: Integers
-    measures: Floats  # A `Fit`'s gap, square, penalty, shrink and active.
-    thetas: Floats
-    coefs: Floats  # For `columns`.
-
-    def first(self, count: int) -> "Fits":
-        return Fits(self.columns, self.measures[:count], self.thetas[:count], self.coefs[:count])
-
-    def write(self, path: Path, start: int, n: int, scale: float) -> slice:
-        """Fill in the path's rows from `start`, with gaps over `scale`, and return those rows."""
-        rows = slice(start, start + len(self.coefs))
-        gaps, squares, penalties = self.measures.T[:3]
-        _scatter(self.coefs, self.columns, path.coefs[rows].reshape(len(gaps), -1), path.coefs[0, 0].size)
-        path.objectives[rows], path.gaps[rows] = squares / (2 * n) + path.lams[rows] * penalties, gaps / scale
-        return rows
-
-    def one(self, row: int, level: float, p: int) -> Fit:
-        values = self.coefs[row].reshape(len(self.columns), -1)
-        coef = np.zeros((p, values.shape[1]))
-        coef[self.columns] = values
-        return Fit(level, coef, self.thetas[row], *self.measures[row].tolist())
-
-
-@entry
-def _scatter(coefs: Floats, columns: Integers, out: Floats, k: int) -> None:
-    """Write each row of coefficients for `columns` as a row for all the columns."""
-    for row in range(len(out)):
-        clear(out[row])
-        for t in range(k):
-            for j in range(len(columns)):
-                out[row, np.uintp(columns[j] * k + t)] = coefs[row, np.uintp(j * k + t)]
 
 
 class Block:

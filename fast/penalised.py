@@ -4,7 +4,7 @@ import numpy as np
 
 from lassoproof.arrays import Floats
 from lassoproof.fast import tall
-from lassoproof.fast.block import Fit
+from lassoproof.fast.fits import Fit
 from lassoproof.fast.verdict import MARGIN, judged
 from lassoproof.fast.working_set import Solver
 from lassoproof.objective import Objective

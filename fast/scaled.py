@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lassoproof.arrays import Floats
-from lassoproof.fast.block import Fit
+from lassoproof.fast.fits import Fit
 from lassoproof.fast.secant import MAX_STEPS, Secant, mix
 from lassoproof.fast.verdict import MARGIN
 

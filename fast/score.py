@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from lassoproof.arrays import Floats
-from lassoproof.fast.block import Fit
+from lassoproof.fast.fits import Fit
 from lassoproof.fast.secant import MAX_STEPS, Secant, crossing
 from lassoproof.fast.working_set import Solver
 from lassoproof.score import ScoreProblem

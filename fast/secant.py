@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from lassoproof.fast.block import Fit
+from lassoproof.fast.fits import Fit
 
 MAX_STEPS = 200
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lassoproof.arrays import Design, Floats, Integers
-from lassoproof.fast.block import Block, Fit, Fits
+from lassoproof.fast.block import Block
+from lassoproof.fast.fits import Fit, Fits
 from lassoproof.fast.grouping import entry_levels, highest_outside
 from lassoproof.fast.passes import correlations
 from lassoproof.penalty import Penalty
