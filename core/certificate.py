@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lassoproof.arrays import Floats, length
+from lassoproof.arrays import Floats, dense_columns, length
 from lassoproof.dual import DualSearch
 from lassoproof.objective import DualPoint, Objective
 from lassoproof.tightening import steps_for
@@ -52,9 +52,20 @@ def certify(problem: Objective, coef: Any, dual: Any = None, *, tol: float = 1e-
                 gap, best = bound, point
             if gap <= tol:
                 break
+        if _has_invisible_column(problem):
+            gap = math.inf
         infeasibility = problem.infeasibility(coef)
         kkt = _kkt_residual(problem, coef, residual, best, sigma)
     return Certificate(objective, max(gap, infeasibility), kkt, infeasibility, best.theta[: problem.n])
+
+
+def _has_invisible_column(problem: Objective) -> bool:
+    """Whether an unpenalised column is so small that its products with y vanish, and any θ would seem feasible."""
+    if problem.column_norms.min() > 1e-150:
+        return False
+    free = problem.penalty.levels(problem.level)[problem.penalty.index] < 1e-290
+    sums = np.abs(dense_columns(problem.X, np.flatnonzero(free & (problem.column_norms <= 1e-150)))).sum(axis=0)
+    return bool(problem.y.any() and ((sums > 0) & (sums * length(problem.y) < 1e-290)).any())
 
 
 def _dual_points(problem: Objective, coef: Floats, guesses: list[Floats]) -> Iterator[DualPoint]:

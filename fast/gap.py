@@ -8,8 +8,10 @@ import numpy as np
 from lassoproof.arrays import EPS, Floats, Integers
 from lassoproof.fast.columns import Columns, Groups, add_whole_fit, correlate
 from lassoproof.fast.jit import leaf
-from lassoproof.fast.lanes import part, spans, zeros
+from lassoproof.fast.lanes import lane_numbers, part, spans, zeros
 from lassoproof.fast.vectors import assign, dot, norm, square_distance
+
+UNDERFLOW = 1e-300  # What a correlation may have lost to products that vanished.
 
 
 class Gap(NamedTuple):
@@ -37,7 +39,8 @@ def duality_gap(
 ) -> Gap:
     """The gap between b and a multiple of θ. Writes each group's excess over its limit, or ∞ if it is active.
 
-    Where the estimate is above `hopeless` in any case, θ stands in for y − Xb, which saves computing that.
+    Where the estimate is above `hopeless` in any case, θ stands in for y − Xb, which saves computing that. The
+    gap is then large, but no proof.
     """
     pulls, sizes, unit, square = work[0], work[1], (2 + math.sqrt(X.n)) * EPS, dot(theta, theta)
     correlate(X, 0, len(X.squares), theta, pulls)
@@ -55,7 +58,8 @@ def duality_gap(
     count = 0
     stricts = lenients = zeros() + 1.0
     for at in spans(len(limits)):
-        most, active = pulls[at] + 2 * slack * groups.sizes[at], sizes[at] > 0.0
+        present = lane_numbers() < float(len(limits) - at.start)
+        most, active = np.where(present, pulls[at] + 2 * slack * groups.sizes[at] + UNDERFLOW, 0.0), sizes[at] > 0.0
         penalties += np.where(active, limits[at] * sizes[at], 0.0)
         weighteds += np.where(active, groups.weights[at] * sizes[at], 0.0)
         count, over = count + int(np.count_nonzero(active)), zeros()

@@ -38,6 +38,8 @@ def solve_levels(
     X, groups, y, coef, theta, members = borrowed((X, groups, y, coef, theta, members))
     rows = np.empty((len(levels), MEASURES + len(y) + len(coef)))
     scratch, spent = scratch_for(groups, y, coef), 0.0
+    if len(coef) > len(groups.weights):  # The factor is from an earlier block, whose groups were single columns.
+        size = 0
     for i, level in enumerate(levels):
         solution, stretch = rows[i, MEASURES + len(y) :], (level - reached) / stride
         assign(solution, coef)

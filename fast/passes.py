@@ -6,6 +6,7 @@ They are bound by memory, so several vectors go through in one pass. A BLAS woul
 import functools
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,15 @@ def correlations(X: Design, vectors: Floats) -> Floats:
         scan = functools.partial(_scan_columns, frozen(X.T), vectors, out)
     if (threads := min(X.size // THREAD_SHARE, p // 64)) > 1:
         threads = min(threads, _allowed_threads())
-    if threads < 2:
-        scan(0, p)
-        return out
-    ends = [p * thread // threads // WIDTH * WIDTH for thread in range(threads)] + [p]
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(scan, ends[1:-1], ends[2:])
-        scan(0, ends[1])
-        list(others)
+    if threads > 1:
+        ends = [p * thread // threads // WIDTH * WIDTH for thread in range(threads)] + [p]
+        # Python starts no more workers once the main thread has ended.
+        with suppress(RuntimeError), ThreadPoolExecutor(threads - 1) as pool:
+            others = pool.map(scan, ends[1:-1], ends[2:])
+            scan(0, ends[1])
+            list(others)
+            return out
+    scan(0, p)
     return out
 
 

@@ -44,6 +44,7 @@ def _euclidean(a: Floats, c: Floats, limit: float, last: float, x: Floats, D: Fl
     """q = 2: x_i = a_i N/(c_i N + limit). Newton's method on 1/‖x/N‖ = 1, which is concave and nearly linear in N."""
     size, slope = norm(x, 2.0), 0.0
     for _ in range(100):
+        size = size or (norm(a, 2.0) - limit) / norm(c, math.inf)  # N is no less. At zero a tiny limit would overflow.
         shares = slopes = zeros()
         for at in spans(len(a)):
             inverse = 1.0 / (c[at] * size + limit)

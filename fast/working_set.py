@@ -61,14 +61,14 @@ class Solver:
 
     def path(self, levels: Floats, tol: float) -> Iterator[Fits]:
         """The solutions at falling levels, a run at a time."""
-        block, done, run = self.block, 0, 1
+        block, done, run, outdated = self.block, 0, 1, not len(self.block.chosen)
         while done < len(levels) and not self.whole:
             batch = levels[done : done + run]
             if batch[-1] == 0:
                 self.take_whole()
                 break
             outside = highest_outside(self.scores, block.chosen)
-            if not len(block.chosen) or outside > batch[-1]:
+            if outdated or outside > batch[-1]:
                 outside = self._choose(block.needed())
                 if self.whole:
                     break
@@ -76,7 +76,8 @@ class Solver:
             rough = len(batch) == 1 and outside > batch[0] and self.growth < 2
             fits = block.solve(batch, tol, ROUGH if rough else 0.0)
             scores, highest = self._scan(fits.thetas)
-            held = 0 if rough else (*(highest > batch).tolist(), True).index(True)
+            violated = (highest > batch).tolist()
+            held, outdated = 0 if rough else (*violated, True).index(True), any(violated)
             if held:
                 yield fits.first(held)
             done += held
@@ -98,7 +99,7 @@ class Solver:
         least = max(self.count // 32, 16 if len(block.grouping.order) else 32)
         size = int(self.growth * max(least, 2 * len(needed)))
         if self.X.size > LARGE:
-            size = min(size, int(math.sqrt(self.growth) * max(self.count // 7, len(needed) * 9 // 8)))
+            size = min(size, int(math.sqrt(self.growth) * max(self.count // 7, len(needed) * 9 // 8, 1)))
         if 2 * size > self.count:
             self.take_whole()
             return 0.0

@@ -1,5 +1,8 @@
 """What reads the user's X: the passes over all of it, and the copy of the working set."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -29,6 +32,20 @@ def test_a_pass_gives_the_same_bits_on_any_number_of_threads(rng, monkeypatch, s
     assert pools == [1, 2] or not passes._blas_libraries()
     assert_allclose(results[0], vectors @ X, atol=1e-13)
     assert_array_equal(results[1:], [results[0]] * 2)
+
+
+def test_a_pass_works_in_a_thread_that_outlives_the_main_one():
+    program = """
+import threading, numpy as np
+from lassoproof.fast import passes
+passes.THREAD_SHARE, passes._allowed_threads = 1, lambda: 2
+def work():
+    threading.main_thread().join()
+    print(passes.correlations(np.ones((3, 200)), np.ones((1, 3))).sum())
+passes.correlations(np.ones((3, 200)), np.ones((1, 3)))
+threading.Thread(target=work).start()
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "600.0\n"
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -57,6 +57,17 @@ def test_a_path_agrees_with_separate_solves_in_any_order(rng, shape, q, response
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("q", [1, 1.5, 2, np.inf])
+def test_the_kernels_prove_an_ordinary_path_themselves(rng, monkeypatch, shape, q):
+    """The independent certificate would also give right answers, but many times more slowly."""
+    monkeypatch.delattr("lassoproof.fast.penalised.judged")
+    X, y = draw(rng, *SHAPES[shape])
+    groups = np.arange(X.shape[1]) // 3
+    lams = fast.default_lams(Problem(X, y, 0, q=q, groups=groups), 10, 0.05)
+    assert fast.path(X, y, lams, q=q, groups=groups).gaps.max() <= 1e-10
+
+
+@pytest.mark.parametrize("shape", SHAPES)
 def test_the_other_objectives_cold_and_warm(rng, shape):
     X, y = draw(rng, *SHAPES[shape])
     a, groups = rng.normal(size=X.shape[1]), np.arange(X.shape[1]) // 5
@@ -140,6 +151,23 @@ def test_the_ends_of_the_range_never_give_a_wrong_answer(rng, q, x_scale, y_scal
         assert not 1e-100 < x_scale < 1e100 or 1 not in (x_scale, y_scale)
     else:
         assert certify(Problem(X, y, 0.1, **penalty), coef * (x_scale / y_scale)).gap <= 1e-9
+
+
+@pytest.mark.parametrize("store", [np.asarray, sp.csc_array])
+def test_a_column_whose_products_vanish_is_refused_only_if_it_would_be_used(rng, store):
+    X, y = rng.normal(size=(20, 3)) * [1, 1, 1e-250], 1e-99 * rng.normal(size=20)
+    penalised, free = Problem(store(X), y, 1e-101), Problem(store(X), y, 1e-101, weights=[1, 1, 0])
+    assert_certified(penalised, without := fast.solve(penalised))
+    assert certify(free, without.coef, without.dual).gap == np.inf
+    with pytest.raises(NotCertifiedError):
+        fast.solve(free)
+
+
+@pytest.mark.parametrize("q", [1, 1.5, 2, np.inf])
+def test_a_tiny_weight_is_as_good_as_none(rng, q):
+    X, y = draw(rng, 30, 12)
+    tiny, none = (Problem(X, y, 0.1, q=q, groups=np.arange(12) // 4, weights=[w, 1, 1]) for w in (1e-110, 0))
+    assert fast.solve(tiny).objective == pytest.approx(fast.solve(none).objective, rel=1e-8)
 
 
 @pytest.mark.parametrize(
