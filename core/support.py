@@ -1,10 +1,11 @@
 """The bound on active groups, by construction (Liu and Zhang, section 2)."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from lassoproof.arrays import Floats, dense_columns, unit_columns
+from lassoproof.arrays import Floats, Integers, dense_columns, unit_columns
 from lassoproof.objective import Objective
 from lassoproof.validation import as_shaped
 
@@ -17,10 +18,16 @@ def reduce_support(problem: Objective, coef: Any) -> Floats:
     """
     reduced = as_shaped("coef", coef, problem.coef_shape).copy()
     penalty = problem.penalty
+
+    @functools.lru_cache(problem.max_active + 1)  # All but one of the groups stay for the next step.
+    def part(group: int) -> tuple[Integers, Floats]:
+        columns = np.flatnonzero(penalty.index == group)
+        return columns, dense_columns(problem.dual_design, columns)
+
     while np.count_nonzero(norms := penalty.norms(reduced)) > problem.max_active:
         groups = np.flatnonzero(norms)[: problem.max_active + 1]
-        members = [np.flatnonzero(penalty.index == group) for group in groups]
-        fits = [(dense_columns(problem.dual_design, columns) @ reduced[columns]).ravel() for columns in members]
+        members, blocks = zip(*map(part, groups.tolist()), strict=True)
+        fits = [(block @ reduced[columns]).ravel() for columns, block in zip(members, blocks, strict=True)]
         directions, sizes = unit_columns(np.column_stack(fits))
         # Scaling the rows too changes no α, and keeps a small row, such as a constraint, from being lost in rounding.
         alpha = np.linalg.qr(unit_columns(directions.T)[0], mode="complete").Q[:, -1] * (sizes.min() / sizes)

@@ -26,7 +26,7 @@ def draw(rng):
     return store(X), y, penalty if rng.random() < 0.8 else {}
 
 
-@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 2000), marks=pytest.mark.long)], ids=str)
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 4000), marks=pytest.mark.long)], ids=str)
 def test_each_lam_is_as_near_to_optimal_as_its_gap_says(monkeypatch, seeds):
     monkeypatch.setattr(working_set, "SMALL", 0)
     for seed in seeds:
