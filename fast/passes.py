@@ -113,4 +113,8 @@ def _scan_sparse(
         for i in range(len(vectors)):
             v, row = vectors[i], out[i]
             for j in range(np.uintp(top), np.uintp(min(top + 64, last))):
-                row[j] = sparse_dot(values, rows, offsets[j], offsets[j + np.uintp(1)], v)
+                start, stop = offsets[j], offsets[j + np.uintp(1)]
+                for at in spans(stop - start):
+                    prefetch(values, start + at.start + 4 * AHEAD)
+                    prefetch(rows, start + at.start + 8 * AHEAD)
+                row[j] = sparse_dot(values, rows, start, stop, v)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lassoproof.arrays import Floats, Integers
 from lassoproof.fast.elementary import exp, log
 from lassoproof.fast.jit import entry, inlined, kernel, leaf
-from lassoproof.fast.lanes import WIDTH, Lanes, last_span, prefetch, row_sums, spans, whole_spans, zero_tile, zeros
+from lassoproof.fast.lanes import WIDTH, Lanes, last_span, row_sums, spans, whole_spans, zero_tile, zeros
 
 
 @inlined
@@ -49,7 +49,6 @@ def dot(u: Floats, v: Floats) -> float:
 def sparse_dot(values: Floats, rows: NDArray[np.integer], start: int, stop: int, v: Floats) -> float:
     a = b = 0.0
     for i in range(np.uintp(start), np.uintp(stop)):  # Numba checks a signed index for being negative.
-        prefetch(values, int(np.intp(i)) + 512)
         a, b = b, a + values[i] * v[np.uintp(rows[i])]
     return a + b
 

@@ -11,11 +11,12 @@ checked. Each function here says in Python what it means, and the files beside t
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
 from numba.core import codegen
+from numpy.typing import NDArray
 
 from lassoproof.arrays import Floats, Integers
 
@@ -58,7 +59,7 @@ def listed(rows: Integers, at: slice, stride: int) -> Integers:
     return np.asarray(rows[spaced(at, 1)] * stride)
 
 
-def prefetch(values: Floats, place: int) -> None:
+def prefetch(values: NDArray[Any], place: int) -> None:
     """Start to fetch `values.ravel()[place]` from memory. Any place is harmless."""
 
 

@@ -154,7 +154,10 @@ def _load_tile(builder: Any, array: Any, index: Any) -> Any:
     return cgutils.pack_array(builder, _access(builder, bases, at))
 
 
-@define(lanes.prefetch, types.none, FLOATS, INTEGER)
+_INDICES = [types.Array(kind, 1, "C", readonly=True) for kind in (types.int32, types.int64)]
+
+
+@define(lanes.prefetch, types.none, FLOATS + _INDICES, INTEGER)
 def _prefetch(builder: Any, array: Any, place: Any) -> None:
     address = builder.bitcast(builder.gep(array, [place]), cgutils.voidptr_t)
     call(builder, "prefetch.p0", ir.VoidType(), address, INT(0), INT(2), INT(1))  # Data to read, to the L2 cache.
