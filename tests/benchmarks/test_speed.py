@@ -77,9 +77,7 @@ def test_fast_against_the_reference(benchmark, objectives, name, solver):
     ("name", "share_of_x"),
     [
         *[(name, 0.25) for name in ("lasso-figure-one", "lasso-wide", "lasso-wide-path", "group-2")],
-        pytest.param(
-            "group-2-path", 0.25, marks=pytest.mark.xfail(reason="it takes 0.28: a missed target", strict=True)
-        ),
+        pytest.param("group-2-path", 0.25, marks=pytest.mark.xfail(reason="a missed target", strict=True)),
         ("lasso-sparse", 2.0),
     ],
 )
@@ -100,9 +98,10 @@ def test_peak_memory(record_property, name, share_of_x):
     assert 0 < share <= share_of_x
 
 
-@pytest.mark.benchmark(group="ten times the rows or the columns")
-@pytest.mark.parametrize(("n", "p"), [(1000, 4000), (10_000, 4000), (1000, 40_000)])
-def test_growth_at_one_support_size(benchmark, rng, n, p):
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (10, 1), (1, 10)])
+@pytest.mark.parametrize(("n", "p"), [(1000, 4000), (2000, 8000)], ids=["32 MB", "128 MB"])
+def test_growth_at_one_support_size(benchmark, rng, n, p, rows, columns):
+    benchmark.group, n, p = f"ten times the rows or the columns of {n} x {p}", rows * n, columns * p
     X = rng.standard_normal((n, p))
     y = X[:, :10].sum(axis=1) + rng.standard_normal(n)
     solution = benchmark.pedantic(lambda: fast.solve(Problem(X, y, 0.4), tol=ACCURACY), rounds=10, warmup_rounds=1)
