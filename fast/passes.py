@@ -1,12 +1,9 @@
 """Passes over all of X, as the user holds it. On a large problem they take most of the time.
 
-They are bound by memory, so several vectors go through in one pass. A BLAS would first copy X, at twice the cost.
+They are bound by memory, so several vectors go through in one pass. A BLAS would first copy X, at thrice the cost.
 """
 
 import functools
-import os
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,31 +14,24 @@ from lassoproof.fast.jit import entry, leaf
 from lassoproof.fast.lanes import WIDTH, part, prefetch, spaced, span, spans, whole_spans
 from lassoproof.fast.vectors import add_rows, aligned, aligned_rows, assign, clear, row_dots, sparse_dot
 
-THREAD_SHARE = 1 << 21  # With fewer entries of X for each, a thread is not worth starting.
+THREADS_PAY = 1 << 21  # With fewer entries in X, a pass is over before threads help.
 AHEAD = 128  # How many entries ahead a row is fetched.
 
 
 def correlations(X: Design, vectors: Floats) -> Floats:
-    """Xᵀv for each row v, on as many threads as the BLAS may use. Their number does not change the result."""
-    p, vectors = X.shape[1], np.ascontiguousarray(vectors)
-    out = aligned(len(vectors) * p).reshape(len(vectors), p)
+    """Xᵀv for each row v."""
+    vectors = np.ascontiguousarray(vectors)
+    out = aligned(len(vectors) * X.shape[1]).reshape(len(vectors), -1)
     if not isinstance(X, np.ndarray):
-        scan = functools.partial(_scan_sparse, frozen(X.data), frozen(X.indices), frozen(X.indptr), vectors, out)
+        _scan_sparse(frozen(X.data), frozen(X.indices), frozen(X.indptr), vectors, out)
+    elif X.size > THREADS_PAY and _blas_threads() >= (2 if len(vectors) == 1 else 4):
+        # Threads of our own would gain nothing: OpenBLAS's spin on every core for a while after each product.
+        with np.errstate(all="ignore"):
+            np.matmul(vectors, X, out=out)
     elif X.flags.c_contiguous:
-        scan = functools.partial(_scan_rows, frozen(X), vectors, out)
+        _scan_rows(frozen(X), vectors, out)
     else:
-        scan = functools.partial(_scan_columns, frozen(X.T), vectors, out)
-    if (threads := min(X.size // THREAD_SHARE, p // 64)) > 1:
-        threads = min(threads, _allowed_threads())
-    if threads > 1:
-        ends = [p * thread // threads // WIDTH * WIDTH for thread in range(threads)] + [p]
-        # Python starts no more workers once the main thread has ended.
-        with suppress(RuntimeError), ThreadPoolExecutor(threads - 1) as pool:
-            others = pool.map(scan, ends[1:-1], ends[2:])
-            scan(0, ends[1])
-            list(others)
-            return out
-    scan(0, p)
+        _scan_columns(frozen(X.T), vectors, out)
     return out
 
 
@@ -52,9 +42,9 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-def _allowed_threads() -> int:
+def _blas_threads() -> int:
     """A limit holds for every BLAS that is loaded, but some are built with one thread, such as SCS's."""
-    return max([library.num_threads for library in _blas_libraries()], default=os.cpu_count() or 1)
+    return max([library.num_threads for library in _blas_libraries()], default=1)
 
 
 @functools.cache
@@ -65,54 +55,46 @@ def _blas_libraries() -> list[Any]:
 
 
 @entry
-def _scan_rows(X: Floats, vectors: Floats, out: Floats, first: int, last: int) -> None:
+def _scan_rows(X: Floats, vectors: Floats, out: Floats) -> None:
     factors = aligned_rows(len(vectors), len(X))
     for i in range(len(vectors)):
         clear(factors[i])
         assign(part(factors[i], 0, len(X)), vectors[i])
-        clear(part(out[i], first, last))
-    _add_strips(X, factors, out, first, last)
+        clear(out[i])
+    _add_strips(X, factors, out)
 
 
 @leaf
-def _add_strips(X: Floats, factors: Floats, out: Floats, first: int, last: int) -> None:
-    p, values = X.shape[1], part(X[0], first, X.size)
+def _add_strips(X: Floats, factors: Floats, out: Floats) -> None:
+    p = X.shape[1]
     for rows in spans(len(X)):
-        starts, strip, done = spaced(rows, p), span(rows.start, rows.start + WIDTH), first
+        starts, strip, done = spaced(rows, p), span(rows.start, rows.start + WIDTH), 0
         if len(factors) > 1:  # Each tile serves every vector while it is in the registers.
-            for at in whole_spans(last - first + 1):
-                tile = values[starts, at]
+            for at in whole_spans(p):
+                tile, done = X[starts, at], at.stop
                 for row in range(WIDTH):
-                    prefetch(values, (rows.start + row) * p + at.start + AHEAD)
+                    prefetch(X, (rows.start + row) * p + at.start + AHEAD)
                 for i in range(len(factors)):
-                    part(out[i], first, last)[at] += factors[i][strip] @ tile
-            done += (last - first) // WIDTH * WIDTH
+                    out[i][at] += factors[i][strip] @ tile
         for i in range(len(factors)):
-            add_rows(part(out[i], done, last), factors[i][strip], part(X[0], done, X.size), starts)
+            add_rows(part(out[i], done, p), factors[i][strip], part(X[0], done, X.size), starts)
 
 
 @entry
-def _scan_columns(columns: Floats, vectors: Floats, out: Floats, first: int, last: int) -> None:
-    some = columns[first:last]
-    for at in spans(last - first):
+def _scan_columns(columns: Floats, vectors: Floats, out: Floats) -> None:
+    for at in spans(len(columns)):
         for i in range(len(vectors)):
-            part(out[i], first, last)[at] = row_dots(some, spaced(at, some.shape[1]), vectors[i])
+            out[i][at] = row_dots(columns, spaced(at, columns.shape[1]), vectors[i])
 
 
 @entry
 def _scan_sparse(
-    values: Floats,
-    rows: NDArray[np.integer],
-    offsets: NDArray[np.integer],
-    vectors: Floats,
-    out: Floats,
-    first: int,
-    last: int,
+    values: Floats, rows: NDArray[np.integer], offsets: NDArray[np.integer], vectors: Floats, out: Floats
 ) -> None:
-    for top in range(first, last, 64):  # These columns stay in the cache for every vector.
+    for top in range(0, out.shape[1], 64):  # These columns stay in the cache for every vector.
         for i in range(len(vectors)):
             v, row = vectors[i], out[i]
-            for j in range(np.uintp(top), np.uintp(min(top + 64, last))):
+            for j in range(np.uintp(top), np.uintp(min(top + 64, len(row)))):
                 start, stop = offsets[j], offsets[j + np.uintp(1)]
                 for at in spans(stop - start):
                     prefetch(values, start + at.start + 4 * AHEAD)

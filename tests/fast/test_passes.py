@@ -1,8 +1,5 @@
 """What reads the user's X: the passes over all of it, and the copy of the working set."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -20,32 +17,13 @@ def with_long_indices(X):
 
 @pytest.mark.parametrize("store", [np.ascontiguousarray, np.asfortranarray, sp.csc_array, with_long_indices])
 @pytest.mark.parametrize("count", [1, 5])
-def test_a_pass_gives_the_same_bits_on_any_number_of_threads(rng, monkeypatch, store, count):
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_pass_in_every_storage(rng, monkeypatch, store, count, threads):
     X, vectors = rng.normal(size=(37, 1003)) * (rng.random((37, 1003)) < 0.3), rng.normal(size=(count, 37))
-    pools, pool = [], passes.ThreadPoolExecutor
-    monkeypatch.setattr(passes, "ThreadPoolExecutor", lambda size: pools.append(size) or pool(size))
-    monkeypatch.setattr(passes, "THREAD_SHARE", 100)
-    results = []
-    for threads in (1, 2, 3):
-        with threadpool_limits(threads):
-            results.append(passes.correlations(store(X), vectors))
-    assert pools == [1, 2] or not passes._blas_libraries()
-    assert_allclose(results[0], vectors @ X, atol=1e-13)
-    assert_array_equal(results[1:], [results[0]] * 2)
-
-
-def test_a_pass_works_in_a_thread_that_outlives_the_main_one():
-    program = """
-import threading, numpy as np
-from lassoproof.fast import passes
-passes.THREAD_SHARE, passes._allowed_threads = 1, lambda: 2
-def work():
-    threading.main_thread().join()
-    print(passes.correlations(np.ones((3, 200)), np.ones((1, 3))).sum())
-passes.correlations(np.ones((3, 200)), np.ones((1, 3)))
-threading.Thread(target=work).start()
-"""
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "600.0\n"
+    monkeypatch.setattr(passes, "THREADS_PAY", 100)
+    with threadpool_limits(threads):
+        assert passes._blas_threads() == threads or not passes._blas_libraries()
+        assert_allclose(passes.correlations(store(X), vectors), np.einsum("ki,ij->kj", vectors, X), atol=1e-13)
 
 
 @pytest.mark.parametrize("order", "CF")
