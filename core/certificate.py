@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lassoproof.arrays import Floats, dense_columns, length
+from lassoproof.arrays import Floats, length
 from lassoproof.dual import DualSearch
 from lassoproof.objective import DualPoint, Objective
 from lassoproof.tightening import steps_for
@@ -64,7 +64,8 @@ def _has_invisible_column(problem: Objective) -> bool:
     if problem.column_norms.min() > 1e-150:
         return False
     free = problem.penalty.levels(problem.level)[problem.penalty.index] < 1e-290
-    sums = np.abs(dense_columns(problem.X, np.flatnonzero(free & (problem.column_norms <= 1e-150)))).sum(axis=0)
+    faint: Any = problem.X[:, np.flatnonzero(free & (problem.column_norms <= 1e-150))]
+    sums = abs(faint).sum(axis=0)
     return bool(problem.y.any() and ((sums > 0) & (sums * length(problem.y) < 1e-290)).any())
 
 
