@@ -35,12 +35,8 @@ def sweep_round(
             places[width] = place
             width += 1
     # Sweep i takes coef[places] from starts[i] to ends[i + 1]. Then starts[i] becomes their difference.
-    places, starts, ends, spare = (
-        places[:width],
-        np.empty((count, width)),
-        np.empty((count, width)),
-        aligned(len(theta)),
-    )
+    starts, ends = np.empty((count, width)), np.empty((count, width))
+    places, spare = places[:width], aligned(len(theta))
     _record(coef, places, starts[0])
     assign(ends[0], starts[0])
     assign(spare, theta)

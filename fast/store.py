@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.fast.jit import entry, leaf
-from lassoproof.fast.lanes import WIDTH, part, prefetch
+from lassoproof.fast.lanes import part, prefetch
 from lassoproof.fast.passes import frozen
 from lassoproof.fast.vectors import assign, first_aligned, padded
 
@@ -29,7 +29,7 @@ class Store:
             # An empty `rows` would mean dense.
             rows = some.indices.astype(np.uint32) if some.nnz else np.zeros(1, np.uint32)
             return some.data, rows, some.indptr.astype(np.intp)
-        stride = -(-len(X) // WIDTH) * WIDTH
+        stride = padded.py_func(len(X))  # type: ignore[attr-defined]
         size = len(columns) * stride
         if size + 8 > len(self.buffer):
             if len(kept):
