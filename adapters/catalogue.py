@@ -11,7 +11,7 @@ from .importing import import_function, version_of
 from .solver import FunctionSolver, Solver
 from .worker import TIME_LIMIT, WorkerSolver, python_command
 
-HERE = Path(__file__).resolve().parent
+PEER_FOLDER = Path(__file__).resolve().with_name("peers")
 COMMAND = "command:"
 
 
@@ -24,8 +24,8 @@ class Adapter(NamedTuple):
     @property
     def target(self) -> str:
         if self.package == "glmnet":
-            return COMMAND + shlex.join(["Rscript", str(HERE / "peer_glmnet.R")])
-        return f"{HERE / f'peer_{self.package}.py'}:{self.function}"
+            return COMMAND + shlex.join(["Rscript", str(PEER_FOLDER / "peer_glmnet.R")])
+        return f"{PEER_FOLDER / f'peer_{self.package}.py'}:{self.function}"
 
 
 OWN_ENVIRONMENT = (

@@ -44,7 +44,7 @@ def import_file(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     assert spec.loader is not None
-    if path.parent != Path(__file__).resolve().parent:
+    if path.parent != Path(__file__).resolve().with_name("peers"):
         search_also(str(path.parent))
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESPONSES = ("y", "Y", "a")
-LEVELS = ("lam", "lams", "lam0", "radius")
+TUNINGS = ("lam", "lams", "lam0", "radius")
 OPTIONS = ("groups", "q", "weights", "init", "tol", "fit_intercept")
 DEFAULT_TOL = 1e-10
 
@@ -51,9 +51,9 @@ class Instance:
 
 def check_parameters(name: str, parameters: Collection[str], required: Collection[str]) -> None:
     """Raise a ValueError unless a function with these parameters can be called as a solver."""
-    known = ("X", *RESPONSES, *LEVELS, *OPTIONS)
+    known = ("X", *RESPONSES, *TUNINGS, *OPTIONS)
     signature = f"{name} takes ({', '.join(parameters)})"
-    for choices in (("X",), RESPONSES, LEVELS):
+    for choices in (("X",), RESPONSES, TUNINGS):
         if not set(choices) & set(parameters):
             raise ValueError(f"{signature} and must name {' or '.join(choices)}, as in `def solve(X, y, lam)`")
     if unknown := [parameter for parameter in required if parameter not in known]:

@@ -13,36 +13,36 @@ import numpy as np
 
 from lassoproof.adapters import ADAPTERS, WorkerSolver, load_solver
 from lassoproof.adapters.worker import python_command
-from lassoproof.benchmarks.entrant import Entrant, Setting
+from lassoproof.benchmarks.entrant import CallStyle, Entrant
 from lassoproof.benchmarks.workloads import Workload
 
-HERE = Path(__file__).resolve().parent
+PEER_FOLDER = Path(__file__).resolve().with_name("peers")
 OWN = ("fast", "reference")
 THREAD_VARIABLES = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")]
 
 
-def _with_gram(workload: Workload) -> list[Setting]:
+def _with_gram(workload: Workload) -> list[CallStyle]:
     """XᵀX pays on tall paths, is too dear for wide problems, and between the two is tried as well."""
     n, p = workload.X.shape
     if workload.y.ndim > 1 or p > 3 * n:
-        return [Setting()]
-    return [Setting("F", {"gram": 1}), *([] if n >= 10 * p and len(workload.lams) > 1 else [Setting()])]
+        return [CallStyle()]
+    return [CallStyle("F", {"gram": 1}), *([] if n >= 10 * p and len(workload.lams) > 1 else [CallStyle()])]
 
 
-def _descent(workload: Workload) -> list[Setting]:
-    return _with_gram(workload) if isinstance(workload.X, np.ndarray) else [Setting()]
+def _descent(workload: Workload) -> list[CallStyle]:
+    return _with_gram(workload) if isinstance(workload.X, np.ndarray) else [CallStyle()]
 
 
-def _adelie(workload: Workload) -> list[Setting]:
-    return [Setting(), *([Setting("F", {"lead_in": 5})] if len(workload.lams) == 1 else [])]
+def _adelie(workload: Workload) -> list[CallStyle]:
+    return [CallStyle(), *([CallStyle("F", {"lead_in": 5})] if len(workload.lams) == 1 else [])]
 
 
-def _homotopy(workload: Workload) -> list[Setting]:
+def _homotopy(workload: Workload) -> list[CallStyle]:
     n, p = workload.X.shape
-    return [Setting(), *([Setting("F", {"cholesky": 1})] if p <= 3 * n else [])]
+    return [CallStyle(), *([CallStyle("F", {"cholesky": 1})] if p <= 3 * n else [])]
 
 
-def _fista(workload: Workload) -> list[Setting]:
+def _fista(workload: Workload) -> list[CallStyle]:
     return _with_gram(workload) if workload.q == math.inf else []
 
 
@@ -50,14 +50,14 @@ class Peer(NamedTuple):
     module: str
     function: str
     install: str
-    settings: Callable[[Workload], Sequence[Setting]] = lambda workload: [Setting()]
+    settings: Callable[[Workload], Sequence[CallStyle]] = lambda workload: [CallStyle()]
     first_tol: float = 1e-3
     takes_sparse: bool = True
 
     def command(self, python: str) -> list[str]:
         if self.module == "glmnet":
-            return ["Rscript", str(HERE / "peer_glmnet.R")]
-        return python_command(python, f"{HERE / f'peer_{self.module}.py'}:{self.function}", self.module)
+            return ["Rscript", str(PEER_FOLDER / "peer_glmnet.R")]
+        return python_command(python, f"{PEER_FOLDER / f'peer_{self.module}.py'}:{self.function}", self.module)
 
 
 #: Those with no tolerance to search for come first, so that slow ones among the rest are given up on early.
@@ -97,7 +97,7 @@ def _start(name: str, python: str | None, environment: dict[str, str]) -> Entran
     if name in OWN:
         solver = load_solver(f"lassoproof.benchmarks.own:solve_{name}", environment=environment)
         solver.version = metadata.version("lassoproof")
-        return Entrant(name, solver, lambda workload: [Setting("C")])
+        return Entrant(name, solver, lambda workload: [CallStyle("C")])
     if name not in PEERS:
         return Entrant(name, load_solver(name, python=python, environment=environment))
     peer = PEERS[name]

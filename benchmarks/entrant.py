@@ -17,7 +17,7 @@ PASSING_SECONDS, PASSING_ENTRIES_A_SECOND = 1.0, 1e7
 
 
 @dataclass(frozen=True)
-class Setting:
+class CallStyle:
     """One way to call a solver: the memory order of X, and further arguments."""
 
     order: str = "F"
@@ -27,8 +27,8 @@ class Setting:
         return ", ".join([f"{self.order} order", *(f"{name}={value:g}" for name, value in self.options.items())])
 
 
-def either_order(workload: Workload) -> Sequence[Setting]:
-    return [Setting("C"), Setting("F")] if isinstance(workload.X, np.ndarray) else [Setting()]
+def either_order(workload: Workload) -> Sequence[CallStyle]:
+    return [CallStyle("C"), CallStyle("F")] if isinstance(workload.X, np.ndarray) else [CallStyle()]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Entrant:
     name: str
     solver: Solver
     #: The settings to try on a workload; the fastest counts. With none, the solver sits that workload out.
-    settings: Callable[[Workload], Sequence[Setting]] = either_order
+    settings: Callable[[Workload], Sequence[CallStyle]] = either_order
     #: Where the search for its tolerance starts. This should be too loose, as loose runs are short.
     first_tol: float = 1e-3
     takes_sparse: bool = True
@@ -50,7 +50,7 @@ class Entrant:
         fits = self.takes_sparse or isinstance(workload.X, np.ndarray) or math.prod(workload.X.shape) <= DENSE_ENTRIES
         return needed <= names and bool(names & {"lam", "lams"}) and fits and bool(self.settings(workload))
 
-    def laid_out(self, workload: Workload, setting: Setting) -> Workload:
+    def laid_out(self, workload: Workload, setting: CallStyle) -> Workload:
         """The workload with X as this solver wants it. Converting is not timed."""
         X: Any = workload.X
         if not isinstance(X, np.ndarray) and self.takes_sparse:
@@ -58,7 +58,7 @@ class Entrant:
         dense = X if isinstance(X, np.ndarray) else X.toarray()
         return replace(workload, X=np.asfortranarray(dense) if setting.order == "F" else np.ascontiguousarray(dense))
 
-    def run(self, workload: Workload, setting: Setting, tol: float | None, limit: float) -> Outcome:
+    def run(self, workload: Workload, setting: CallStyle, tol: float | None, limit: float) -> Outcome:
         """Its own path routine or, failing that, a call for each lam, warm-started if it names `init`."""
         whole = Instance(workload.X, workload.y, q=workload.q, groups=workload.groups, tol=tol)
         shape = (workload.X.shape[1], *workload.y.shape[1:])
@@ -76,7 +76,7 @@ class Entrant:
             seconds += outcome.seconds
         return Outcome("answered", {"coef": np.array(coefs[1:])}, seconds=seconds)
 
-    def _call(self, instance: Instance, setting: Setting, shape: tuple[int, ...], limit: float) -> Outcome:
+    def _call(self, instance: Instance, setting: CallStyle, shape: tuple[int, ...], limit: float) -> Outcome:
         solver = self.solver
         if isinstance(solver, WorkerSolver):
             entries = instance.X.size + 10 * math.prod(shape)  # An answer may come back as text.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from lassoproof.benchmarks.accuracy import FINEST, Judge
-from lassoproof.benchmarks.entrant import Entrant, Setting
+from lassoproof.benchmarks.entrant import CallStyle, Entrant
 from lassoproof.benchmarks.workloads import Workload
 
 LOOSEST_TOL, TIGHTEST_TOL = 1e3, 1e-20
@@ -42,7 +42,7 @@ class Rules:
             raise ValueError(f"the patience must be at least 1, not {self.patience:g}")
 
 
-class Trial(NamedTuple):
+class TimedRun(NamedTuple):
     tol: float | None
     seconds: float
     error: float
@@ -55,10 +55,10 @@ class Result:
     status: Status = "inaccurate"
     note: str = ""
     #: The fastest run that reached the accuracy. Only a timed solver has one.
-    best: Trial | None = None
+    best: TimedRun | None = None
     #: What its first call on this kind of problem took beyond its second: compiling and loading.
     first_call: float = 0.0
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[TimedRun] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
@@ -82,7 +82,7 @@ def race(workload: Workload, entrants: Sequence[Entrant], rules: Rules) -> Itera
 
 
 class _Search:
-    def __init__(self, judge: Judge, entrant: Entrant, setting: Setting, rules: Rules, to_beat: float) -> None:
+    def __init__(self, judge: Judge, entrant: Entrant, setting: CallStyle, rules: Rules, to_beat: float) -> None:
         self.judge, self.entrant, self.setting, self.rules, self.to_beat = judge, entrant, setting, rules, to_beat
         self.workload = entrant.laid_out(judge.workload, setting)
         self.limit = min(rules.time_limit, max(rules.patience * to_beat, LEAST_PATIENCE))
@@ -130,7 +130,7 @@ class _Search:
             else:
                 return
 
-    def _repeat(self, best: Trial) -> None:
+    def _repeat(self, best: TimedRun) -> None:
         # Each accurate run of the search was at a looser tolerance than the one before.
         tol = [trial.tol for trial in self.result.trials if trial.error <= self.rules.accuracy][-1]
         end, runs = time.monotonic() + REPEAT_SECONDS - best.seconds, 1
@@ -139,14 +139,14 @@ class _Search:
             self._try(tol)
             runs += 1
 
-    def _try(self, tol: float | None) -> Trial | None:
+    def _try(self, tol: float | None) -> TimedRun | None:
         """One run, or None if the search must stop."""
         outcome, result = self.entrant.run(self.workload, self.setting, tol, self.limit), self.result
         if outcome.status in ("refused", "crashed"):
             self._stop("refused" if outcome.status == "refused" else "failed", outcome.message)
             return None
         if outcome.status == "answered" and outcome.seconds <= self.rules.time_limit:
-            trial = Trial(tol, outcome.seconds, self.judge.error(outcome.coef))
+            trial = TimedRun(tol, outcome.seconds, self.judge.error(outcome.coef))
             result.trials.append(trial)
             accurate = trial.error <= self.rules.accuracy
             if accurate and trial.seconds < result.seconds:

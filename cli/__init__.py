@@ -1,4 +1,4 @@
-"""The `lassoproof` command. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
+"""The `lassoproof` command. It parses the arguments, and turns errors into an exit status."""
 
 import argparse
 import os
@@ -40,7 +40,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         # Only the chosen command is imported: each takes a second or more to load.
         if name in argv[:1]:
-            import_module(f"{__name__}.{name}").add_arguments(command)
+            import_module(f"{__name__}.commands.{name}").add_arguments(command)
     args = parser.parse_args(argv)
     if args.version:
         print("lassoproof", import_module("importlib.metadata").version("lassoproof"))
@@ -54,7 +54,7 @@ def _run(args: argparse.Namespace) -> int:
     from lassoproof import NotCertifiedError
 
     try:
-        status: int = import_module(f"{__name__}.{args.command}").run(args)
+        status: int = import_module(f"{__name__}.commands.{args.command}").run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python would flush again at exit, and complain.

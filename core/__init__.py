@@ -1,15 +1,15 @@
 """Problems, solutions and certificates: what it means for a Lasso solver to be right."""
 
-from lassoproof.certificate import Certificate, certify
-from lassoproof.constrained import ConstrainedProblem
+from lassoproof.certificate.gap import Certificate, certify
+from lassoproof.certificate.support import reduce_support
 from lassoproof.errors import NotCertifiedError, TooLargeError
-from lassoproof.objective import Objective
-from lassoproof.penalty import Penalty
-from lassoproof.problem import Problem
-from lassoproof.scaled import ScaledProblem
-from lassoproof.score import ScoreProblem
+from lassoproof.penalties.group_norm import Penalty
+from lassoproof.problems.constrained import ConstrainedProblem
+from lassoproof.problems.objective import Objective
+from lassoproof.problems.penalised import Problem
+from lassoproof.problems.scaled import ScaledProblem
+from lassoproof.problems.score import ScoreProblem
 from lassoproof.solution import Path, Solution
-from lassoproof.support import reduce_support
 
 __all__ = [
     "Certificate",

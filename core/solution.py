@@ -15,7 +15,7 @@ class Solution:
     gap: float
     #: The dual point behind the gap: the optimal residual or, for a scaled objective, that over σ.
     dual: Floats = field(repr=False)
-    #: The noise level of a scaled objective.
+    #: The noise strength of a scaled objective.
     sigma: float | None = None
 
 

@@ -1,6 +1,7 @@
 """Users' arguments as float64 arrays, or a ValueError that names the argument and the cause."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -158,3 +159,11 @@ def require_aligned(X: Any, **arguments: Any) -> None:
                 f"{name} has the {'row' if name == 'y' else 'column'} labels of X in another order: pass "
                 f"{name}.loc[X.{axis}] to pair them by label, or {name}.to_numpy() to pair them by position"
             )
+
+
+def require_known(problem: object, kinds: Collection[type]) -> None:
+    """Refuse all but exactly these types. A subclass may add a constraint or a term that a solver would not see."""
+    if type(problem) not in kinds:
+        names = ", ".join(kind.__name__ for kind in kinds)
+        subclass = ". A subclass may pose another problem, so it is not solved" * isinstance(problem, tuple(kinds))
+        raise TypeError(f"problem must be one of {names}, not {type(problem).__name__}{subclass}")

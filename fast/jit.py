@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lassoproof.fast.lanes import arithmetic, slices  # noqa: F401 (they teach Numba the types of `lanes`)
+from lassoproof.fast.simd import lane_arithmetic, lane_slices  # noqa: F401 (they teach Numba the types of `lanes`)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
@@ -53,9 +53,9 @@ def inlined(function: Function) -> Function:
 
 def is_compiled() -> bool:
     """Whether the solver's kernels are ready. If not, the next solve compiles them, once."""
-    solver = next(compiled for compiled in _entries if compiled.__name__ == "solve_levels")
+    solver = next(compiled for compiled in _entries if compiled.__name__ == "solve_run")
     folder = solver.stats.cache_path
-    return bool(solver.signatures or (folder and any(Path(folder).glob(f"*.solve_levels_{_DIGEST}*.nbc"))))
+    return bool(solver.signatures or (folder and any(Path(folder).glob(f"*.solve_run_{_DIGEST}*.nbc"))))
 
 
 def _check_signals(typing_context: Any) -> Any:

@@ -7,10 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lassoproof.inference.debiasing import debias
-    from lassoproof.inference.estimators import DebiasedLasso, L1LqRegressor, L1LqRegressorCV
+    from lassoproof.inference.fitting.estimators import L1LqRegressor, L1LqRegressorCV
     from lassoproof.inference.freedom import degrees_of_freedom
-    from lassoproof.inference.result import Inference, JointTest
+    from lassoproof.inference.intervals.debiasing import debias
+    from lassoproof.inference.intervals.estimator import DebiasedLasso
+    from lassoproof.inference.intervals.result import Inference, JointTest
 
 __all__ = [
     "DebiasedLasso",
@@ -23,10 +24,11 @@ __all__ = [
 ]
 
 _EXPORTS = {
-    "debiasing": ("debias",),
-    "estimators": ("DebiasedLasso", "L1LqRegressor", "L1LqRegressorCV"),
+    "intervals.debiasing": ("debias",),
+    "intervals.estimator": ("DebiasedLasso",),
+    "fitting.estimators": ("L1LqRegressor", "L1LqRegressorCV"),
     "freedom": ("degrees_of_freedom",),
-    "result": ("Inference", "JointTest"),
+    "intervals.result": ("Inference", "JointTest"),
 }
 
 

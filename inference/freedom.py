@@ -18,8 +18,8 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     if np.ndim(coef) != 1:
         raise ValueError("degrees of freedom are defined here for one response only")
     penalty = problem.penalty.finest
-    levels = problem.n * penalty.levels(problem.lam)
-    moving = np.flatnonzero(((penalty.norms(coef) > 0) | (levels == 0))[penalty.index])
+    thresholds = problem.n * penalty.thresholds(problem.lam)
+    moving = np.flatnonzero(((penalty.norms(coef) > 0) | (thresholds == 0))[penalty.index])
     if not moving.size:
         return 0.0
     X, groups = dense_columns(problem.X, moving), penalty.index[moving]
@@ -27,7 +27,7 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     columns, roots = [], []
     for group in np.unique(groups):
         members = groups == group
-        basis, root = _local_geometry(coef[moving[members]], penalty.q, levels[group])
+        basis, root = _local_geometry(coef[moving[members]], penalty.q, thresholds[group])
         columns.append(X[:, members] @ basis)
         roots.append(root)
 
@@ -39,10 +39,10 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     return float(np.sum(orthonormal[: problem.n] ** 2))
 
 
-def _local_geometry(b: Floats, q: float, level: float) -> tuple[Floats, Floats]:
-    """A basis of the directions in which the group `b` can move, and a root R of the Hessian RᵀR of level·‖b‖_q."""
+def _local_geometry(b: Floats, q: float, threshold: float) -> tuple[Floats, Floats]:
+    """A basis of the directions in which the group `b` can move, and a root R of the Hessian RᵀR of threshold·‖b‖_q."""
     identity = np.eye(len(b))
-    if level == 0 or len(b) == 1:
+    if threshold == 0 or len(b) == 1:
         return identity, identity[:0]
     v = b / np.abs(b).max()
     if q == np.inf:
@@ -56,5 +56,5 @@ def _local_geometry(b: Floats, q: float, level: float) -> tuple[Floats, Floats]:
     v = v / norm
     # The Hessian is (q − 1)/‖b‖_q · D (I − eeᵀ) D, and I − eeᵀ is a projection.
     D, e = np.abs(v) ** (q / 2 - 1), np.sign(v) * np.abs(v) ** (q / 2)
-    curvature = level * (q - 1) / (norm * np.abs(b).max())
+    curvature = threshold * (q - 1) / (norm * np.abs(b).max())
     return identity, np.sqrt(curvature) * (np.eye(len(v)) - np.outer(e, e)) * D

@@ -19,11 +19,11 @@ from lassoproof.arrays import Floats
 def lasso_level(
     n: int, p: int, k: int, sigma: float = 1.0, *, eta2: float = 1.01**-0.5, eta3: float = 1.01**0.5 - 1
 ) -> float:
-    """The tuning (3.4). With k = s and the default constants it is the level of Theorem 2.1."""
+    """The tuning (3.4). With k = s and the default constants it is the lam of Theorem 2.1."""
     return (1 + eta3) / eta2 * sigma * math.sqrt(2 / n * math.log(8 * p / k))
 
 
-def universal_level(n: int, p: int) -> float:
+def universal_lam(n: int, p: int) -> float:
     """λ_univ of (2.22)."""
     return math.sqrt(2 / n * math.log(p))
 
@@ -106,10 +106,10 @@ def score_problem(X: Floats, a: Floats, *, A: float = 2.01, tau: float | None = 
 
     For a = e_j it is the nodewise Lasso (2.30), where Corollary 2.7 takes A = 1.01.
     """
-    level = A * universal_level(*X.shape)
+    lam0 = A * universal_lam(*X.shape)
     if tau is None:
-        return ScoreProblem(X, a, lam0=level)
-    return ScoreProblem(X, a, lam=tau * level)
+        return ScoreProblem(X, a, lam0=lam0)
+    return ScoreProblem(X, a, lam=tau * lam0)
 
 
 def estimated_score(X: Floats, a: Floats, gamma: Floats) -> tuple[Floats, Floats]:

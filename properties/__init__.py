@@ -1,14 +1,13 @@
 """Hold a solver to the mathematics: `verify(solve).passed`. The Hypothesis strategies behind it are public too."""
 
-from lassoproof.properties.catalogue import PROPERTIES
-from lassoproof.properties.data import Dataset
+from lassoproof.properties.checks import PROPERTIES
+from lassoproof.properties.engine.report import Report
+from lassoproof.properties.engine.runner import replay, verify
 from lassoproof.properties.families import FAMILIES, family_of
-from lassoproof.properties.options import Settings
-from lassoproof.properties.pytest_tests import property_tests
-from lassoproof.properties.regressions import designs
-from lassoproof.properties.results import Case, Failure, Report
-from lassoproof.properties.runner import replay, verify
-from lassoproof.properties.strategies import (
+from lassoproof.properties.generation.case import Case
+from lassoproof.properties.generation.data import Dataset
+from lassoproof.properties.generation.designs import designs
+from lassoproof.properties.generation.strategies import (
     constrained_problems,
     orthonormal_problems,
     problems,
@@ -16,6 +15,9 @@ from lassoproof.properties.strategies import (
     score_problems,
     simultaneous_problems,
 )
+from lassoproof.properties.judging.findings import Failure
+from lassoproof.properties.pytest_tests import property_tests
+from lassoproof.properties.settings import Settings
 
 __all__ = [
     "FAMILIES",

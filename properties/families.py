@@ -46,8 +46,8 @@ def _extreme_penalty(problem: Objective) -> bool:
         return True
     if isinstance(problem, ConstrainedProblem):
         return problem.radius == 0
-    return has_small_level(problem)
+    return has_small_lam(problem)
 
 
-def has_small_level(problem: Objective) -> bool:
-    return problem.level * EXTREME <= problem.lam_max
+def has_small_lam(problem: Objective) -> bool:
+    return problem.strength * EXTREME <= problem.lam_max

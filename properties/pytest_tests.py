@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from lassoproof.properties.catalogue import PROPERTIES
-from lassoproof.properties.describe import as_text, details
-from lassoproof.properties.own import resolve
-from lassoproof.properties.runner import Solve, verify
-from lassoproof.properties.saved import FailureStore
-from lassoproof.properties.settings import read_project
+from lassoproof.properties.checks import PROPERTIES
+from lassoproof.properties.diagnosis.describe import as_text, details
+from lassoproof.properties.engine.runner import Solve, verify
+from lassoproof.properties.own_solvers import resolve
+from lassoproof.properties.project import read_project
+from lassoproof.properties.storage.failures import FailureStore
 
 STALENESS = "known-failures-are-current"
 

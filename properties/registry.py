@@ -4,29 +4,12 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from hypothesis.strategies import SearchStrategy
-
-from lassoproof.properties.instances import cases
-from lassoproof.properties.results import Case
-from lassoproof.properties.subject import OBJECTIVES, Subject
-from lassoproof.properties.trial import Trial
+from lassoproof.properties.forms import OBJECTIVES
+from lassoproof.properties.generation.source import INSTANCES, Source
+from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.judging.trial import Trial
 
 Check = Callable[[Trial], None]
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where cases come from. Properties with the same source share its cases, and the solver's answers to them."""
-
-    name: str
-    strategy: Callable[[Subject], SearchStrategy[Case]]
-    #: The number of cases at effort 1, on a solver's first objective.
-    count: int
-    #: The number of cases in one parallel task.
-    batch: int = 48
-
-
-INSTANCES = Source("instances", cases, count=384)
 
 
 @dataclass(frozen=True)

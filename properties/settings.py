@@ -1,78 +1,51 @@
-"""A project's own settings: the table [tool.lassoproof] of the nearest pyproject.toml."""
+"""What a run is asked to do."""
 
-import os
-import tomllib
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from lassoproof.adapters.catalogue import COMMAND
-from lassoproof.adapters.worker import TIME_LIMIT
-from lassoproof.properties.faults import check_known_failures
-from lassoproof.properties.options import Settings
+import numpy as np
 
-FAILURES = ".lassoproof"
-
-#: The TOML types of each setting, and of its entries if it has any.
-NUMBER, WHOLE, TEXT, FLAG = (int, float), (int,), (str,), (bool,)
-TYPES: dict[str, tuple[str, tuple[type, ...], tuple[type, ...]]] = {
-    **dict.fromkeys(("solver", "python", "failures"), ("a string", TEXT, ())),
-    **dict.fromkeys(("tolerance", "effort", "minutes", "time_limit"), ("a number", NUMBER, ())),
-    **dict.fromkeys(("sparse", "float32", "strict", "shrink", "fail_fast"), ("true or false", FLAG, ())),
-    **dict.fromkeys(("properties", "families"), ("a list of strings", (list,), TEXT)),
-    "seed": ("a whole number", WHOLE, ()),
-    "q": ("a list of numbers", (list,), NUMBER),
-    "known_failures": ("a table that gives a reason for each failure", (dict,), TEXT),
-}
+from lassoproof.properties.families import FAMILIES, FLOAT64
 
 
-@dataclass(frozen=True)
-class Project:
-    solver: str | None = None
-    python: str | None = None
-    time_limit: float = TIME_LIMIT
-    #: The folder of saved failures.
-    failures: Path = Path(FAILURES)
-    settings: Settings = field(default_factory=Settings)
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    #: How far above the optimum an answer may be, as a share of the objective at zero.
+    tolerance: float = 1e-6
+    #: A factor on the number of instances.
+    effort: float = 1.0
+    seed: int = 0
+    #: The properties to run, by name. None is all of them.
+    properties: Sequence[str] | None = None
+    families: Sequence[str] = FLOAT64
+    #: The values of q for a solver that names `q`. None is any.
+    q: Sequence[float] | None = None
+    sparse: bool = False
+    float32: bool = False
+    #: Whether a single announced stop or refusal fails the run.
+    strict: bool = False
+    #: Failures to show but let pass, each with its reason. A key is a property, a family, a kind of failure or an
+    #: objective, or several of these joined by colons, all of which must match: "kkt", "crash:rank-deficient".
+    known_failures: Mapping[str, str] = field(default_factory=dict)
+    #: Keep drawing further instances for this long.
+    minutes: float = 0.0
+    #: joblib's n_jobs. None leaves it to `joblib.parallel_config`.
+    jobs: int | None = None
+    shrink: bool = True
+    #: Stop at the first failure.
+    fail_fast: bool = False
 
-
-def read_project(folder: Path | None = None) -> Project:
-    """The settings for work in a folder, by default the current one."""
-    folder = (folder or Path()).resolve()
-    file = next((file for above in (folder, *folder.parents) if (file := above / "pyproject.toml").is_file()), None)
-    if file is None:
-        return Project()
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool", {}).get("lassoproof")
-        return Project() if table is None else _project(table, Path(os.path.relpath(file.parent)))
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from None
-
-
-def _project(table: Any, root: Path) -> Project:
-    if not isinstance(table, dict):
-        raise ValueError("tool.lassoproof must be a table")
-    values = {key.replace("-", "_"): value for key, value in table.items()}
-    for key, value in values.items():
-        _check_type(key, value)
-    check_known_failures(values.get("known_failures", {}))
-    settings = Settings(**{f.name: values[f.name] for f in fields(Settings) if f.name in values})
-    # Paths are relative to the file, wherever the command is run.
-    solver, python = values.get("solver"), values.get("python")
-    if solver and ".py:" in solver and not solver.startswith(COMMAND):
-        solver = str(root / solver)
-    if python and "/" in python:
-        python = os.path.join(root, python)
-    return Project(
-        solver, python, values.get("time_limit", TIME_LIMIT), root / values.get("failures", FAILURES), settings
-    )
-
-
-def _check_type(key: str, value: Any) -> None:
-    name = key.replace("_", "-")
-    if key not in TYPES:
-        raise ValueError(f"[tool.lassoproof] has no setting {name!r}. It has {', '.join(TYPES).replace('_', '-')}")
-    meaning, types, entry_types = TYPES[key]
-    entries = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    if type(value) not in types or any(type(entry) not in entry_types or entry == "" for entry in entries):
-        raise ValueError(f"{name} must be {meaning}, not {value!r}")
+    def __post_init__(self) -> None:
+        if not 1e-12 <= self.tolerance < 1:
+            raise ValueError(f"tolerance must be at least 1e-12 and below 1, not {self.tolerance}")
+        if not 0 < self.effort < math.inf:
+            raise ValueError(f"effort must be finite and above 0, not {self.effort}")
+        if not self.minutes >= 0:
+            raise ValueError(f"minutes must be at least 0, not {self.minutes}")
+        if not self.families or not set(self.families) <= set(FAMILIES):
+            raise ValueError(f"families must be a list of some of {', '.join(FAMILIES)}, not {self.families!r}")
+        if self.q is not None and not (np.ndim(self.q) == 1 and len(self.q) and all(q >= 1 for q in self.q)):
+            raise ValueError(f"q must be a list of numbers that are at least 1, not {self.q!r}")
+        if isinstance(self.properties, str):
+            raise ValueError(f"properties must be a list of names, such as [{self.properties!r}]")

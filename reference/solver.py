@@ -19,8 +19,9 @@ from lassoproof import (
     reduce_support,
 )
 from lassoproof.arrays import Floats
-from lassoproof.reference import constrained, penalised, scaled, score
-from lassoproof.reference.polish import polished
+from lassoproof.reference.models import constrained, penalised, scaled, score
+from lassoproof.reference.polish.candidates import polished
+from lassoproof.validation import require_known
 
 #: No answer has a larger gap.
 TOLERANCE = 1e-10
@@ -49,17 +50,14 @@ def solve(problem: Objective) -> Solution:
     Raises TooLargeError unless `accepts(problem)`, and NotCertifiedError if float64 cannot reach that gap, as
     outside `problem.in_guaranteed_domain()`.
     """
-    model = next((model for kind, model in MODELS.items() if isinstance(problem, kind)), None)
-    if model is None:
-        kinds = ", ".join(kind.__name__ for kind in MODELS)
-        raise TypeError(f"problem must be one of {kinds}, not {type(problem).__name__}")
+    require_known(problem, MODELS)
     if not accepts(problem):
         raise TooLargeError(
             f"a design of {problem.y.size:,} × {math.prod(problem.coef_shape):,} is too large for the reference, "
             f"which takes {MAX_COEFFICIENTS:,} coefficients and {MAX_ENTRIES:,} entries. "
             "Use fast.solve, which is certified too"
         )
-    return finish(problem, model(problem))
+    return finish(problem, MODELS[type(problem)](problem))
 
 
 def finish(problem: Objective, start: Floats) -> Solution:

@@ -23,9 +23,9 @@ _LAWS: dict[str, Callable[[np.random.Generator, tuple[int, int]], Floats]] = {
 def _adjustments(X: Floats, beta: Floats, noise: Floats) -> Iterator[tuple[Fit, Row]]:
     """The Lasso at ν = 0, s/2 and s, each with the bias (2.14) for a ∝ sgn(β). The support is the first s columns."""
     (n, p), s = X.shape, int(np.count_nonzero(beta))
-    # To keep false positives out, λ must stand above the noise and the Lasso's own error: λ² = level² (1 + λ² s).
-    level = 1.3 * paper.universal_level(n, p)
-    lam = level / math.sqrt(1 - level**2 * s)
+    # To keep false positives out, λ must stand above the noise and the Lasso's own error: λ² = noise_lam² (1 + λ² s).
+    noise_lam = 1.3 * paper.universal_lam(n, p)
+    lam = noise_lam / math.sqrt(1 - noise_lam**2 * s)
     fit, signs = adjusted_fit(X, X @ beta + noise, lam), np.sign(beta)
     shrinkage = lam * signs[:s] @ np.linalg.solve(X[:, :s].T @ X[:, :s] / n, signs[:s]) / math.sqrt(s)
     consistent = np.array_equal(np.sign(fit.coef), signs)

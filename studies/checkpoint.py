@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 from lassoproof.studies.declaration import Row
@@ -17,8 +18,8 @@ def resume(path: Path, settings: Row) -> Finished:
     if not path.exists() or not path.stat().st_size:
         path.write_bytes(header + b"\n")
     *lines, unfinished = path.read_bytes().split(b"\n")
-    if lines[:1] != [header]:
-        raise ValueError(f"{path} is not a checkpoint of this study, size, seed and version: move it to start again")
+    if not lines or _without_release(lines[0]) != _without_release(header):
+        raise ValueError(f"{path} is not a checkpoint of this study, size and seed: move it to start again")
     try:
         finished = {(draw["cell"], draw["run"]): draw["rows"] for draw in map(json.loads, lines[1:])}
     except (ValueError, KeyError, TypeError) as error:
@@ -30,3 +31,8 @@ def resume(path: Path, settings: Row) -> Finished:
 def append(path: Path, cell: int, run: int, rows: list[Row]) -> None:
     with path.open("a") as file:
         file.write(json.dumps({"cell": cell, "run": run, "rows": rows}) + "\n")
+
+
+def _without_release(header: bytes) -> bytes:
+    """The header says which release began the file. Any later one may go on with it."""
+    return re.sub(rb'"version": "[^"]*"', b"", header)

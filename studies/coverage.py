@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lassoproof.arrays import Floats
-from lassoproof.inference.debiasing import debias
+from lassoproof.inference.intervals.debiasing import debias
 from lassoproof.inference.paper import lasso_level
 from lassoproof.inference.scenarios import Scenario
 

@@ -26,9 +26,9 @@ def slope(y: str, x: str) -> Statistic:
     """The fitted exponent k in |mean of y| ∝ x^k."""
 
     def fitted(rows: pd.DataFrame) -> float:
-        levels, level, counts = np.unique(rows[x].to_numpy(), return_inverse=True, return_counts=True)
-        means = np.bincount(level, rows[y].to_numpy()) / counts
-        return float(np.polyfit(np.log(levels), np.log(np.abs(means)), 1)[0])
+        xs, at, counts = np.unique(rows[x].to_numpy(), return_inverse=True, return_counts=True)
+        means = np.bincount(at, rows[y].to_numpy()) / counts
+        return float(np.polyfit(np.log(xs), np.log(np.abs(means)), 1)[0])
 
     return fitted
 

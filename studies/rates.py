@@ -8,7 +8,7 @@ import numpy as np
 
 from lassoproof import ConstrainedProblem, fast
 from lassoproof.arrays import Floats
-from lassoproof.inference.paper import universal_level
+from lassoproof.inference.paper import universal_lam
 from lassoproof.inference.scenarios import Scenario
 from lassoproof.studies import grouped
 from lassoproof.studies.declaration import Curves, Row, Size, Study, grid
@@ -21,7 +21,7 @@ _D = 4  # the group size, where it does not vary
 
 def _level(n: int, m: int) -> float:
     """Twice the size of max_k |X_kᵀε|/n, as the basic inequality asks."""
-    return 2 * universal_level(n, m)
+    return 2 * universal_lam(n, m)
 
 
 def _rates(rng: np.random.Generator, varied: str, n: int, m: int, s: int, d: int) -> Iterator[Row]:

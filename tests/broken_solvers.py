@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from lassoproof import ConstrainedProblem, Problem, ScaledProblem, ScoreProblem, fast
 from lassoproof.properties import PROPERTIES
-from lassoproof.properties.registry import INSTANCES
+from lassoproof.properties.generation.source import INSTANCES
 
 #: The properties that these solvers test. The pivots and the papers' theorems have controls of their own.
 DETERMINISTIC = [name for name, prop in PROPERTIES.items() if prop.source == INSTANCES or name == "orthonormal"]

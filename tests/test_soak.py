@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from lassoproof import NotCertifiedError, certify, fast, properties, reference
-from lassoproof.properties.sampling import sample
+from lassoproof.properties.generation.sampling import sample
 
 TOLERANCE = 1e-10
 SOLVERS = {"fast": fast.solve, "reference": reference.solve}

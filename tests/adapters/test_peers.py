@@ -11,8 +11,8 @@ import pytest
 from lassoproof import certify
 from lassoproof.adapters import ADAPTERS, Instance, load_solver
 from lassoproof.properties import verify
-from lassoproof.properties.instances import problems_of
-from lassoproof.properties.reproducer import reproducer
+from lassoproof.properties.posing import problems_of
+from lassoproof.properties.storage.reproducer import reproducer
 
 pytestmark = pytest.mark.peers
 

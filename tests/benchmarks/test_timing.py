@@ -10,7 +10,7 @@ from lassoproof import fast
 from lassoproof.adapters import FunctionSolver, Outcome
 from lassoproof.benchmarks import Entrant, Rules, Workload, from_data, generate, race, timing
 from lassoproof.benchmarks.accuracy import Judge
-from lassoproof.benchmarks.entrant import Setting
+from lassoproof.benchmarks.entrant import CallStyle
 
 # With XᵀX = nI, adding h to an active coefficient raises P by h²/2.
 ORTHOGONAL = Workload(math.sqrt(2) * np.eye(2), np.array([3.0, 1.0]), np.array([0.5]))
@@ -39,7 +39,7 @@ class Scripted(FunctionSolver):
 
 
 def scripted(error, seconds):
-    return Entrant("scripted", Scripted(error, seconds), lambda workload: [Setting()])
+    return Entrant("scripted", Scripted(error, seconds), lambda workload: [CallStyle()])
 
 
 def result_of(function, workload=ORTHOGONAL):

@@ -60,7 +60,7 @@ def test_a_path_agrees_with_separate_solves_in_any_order(rng, shape, q, response
 @pytest.mark.parametrize("q", [1, 1.5, 2, np.inf])
 def test_the_kernels_prove_an_ordinary_path_themselves(rng, monkeypatch, shape, q):
     """The independent certificate would also give right answers, but many times more slowly."""
-    monkeypatch.delattr("lassoproof.fast.penalised.judged")
+    monkeypatch.delattr("lassoproof.fast.objectives.penalised.judged")
     X, y = draw(rng, *SHAPES[shape])
     groups = np.arange(X.shape[1]) // 3
     lams = fast.default_lams(Problem(X, y, 0, q=q, groups=groups), 10, 0.05)
@@ -191,11 +191,11 @@ def test_bad_arguments(call, message):
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 def test_a_signal_is_handled_inside_the_kernel(rng):
     """Left to the kernel's return, the handler would find that the solve had reached its tolerance."""
-    from lassoproof.fast.working_set import Solver
+    from lassoproof.fast.working_set.outer_loop import WorkingSet
 
     X, y = draw(rng, 1200, 1500)
     problem = Problem(X, y, 0, q=3, groups=np.arange(1500) // 5)
-    solver = Solver(X, y, problem.penalty, problem.response_correlation)
+    solver = WorkingSet(X, y, problem.penalty, problem.response_correlation)
     solver.take_whole()
     solver.solve(1e9, 1.0)
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)

@@ -76,13 +76,13 @@ def test_the_restricted_score_is_as_printed(fit, rng, solve, tau):
     score = X @ u - X @ Q @ gamma
     expected = a @ fit.coef + score @ fit.residual / ((1 - 7 / 30) * (score @ X @ u))
     assert paper.score_estimate(fit, a, gamma) == pytest.approx(expected)
-    level = (tau or np.linalg.norm(score) / np.sqrt(30)) * 0.5 * np.sqrt(2 * np.log(40) / 30)
-    assert score @ X @ gamma / 30 == pytest.approx(level * np.abs(gamma).sum(), rel=1e-4)
+    lam = (tau or np.linalg.norm(score) / np.sqrt(30)) * 0.5 * np.sqrt(2 * np.log(40) / 30)
+    assert score @ X @ gamma / 30 == pytest.approx(lam * np.abs(gamma).sum(), rel=1e-4)
     assert gamma.any()
 
 
 def test_a_coordinate_s_score_is_its_nodewise_residual(fit):
-    nodewise = fast.nodewise(fit.X, lam0=1.01 * paper.universal_level(30, 40), columns=[3, 8])
+    nodewise = fast.nodewise(fit.X, lam0=1.01 * paper.universal_lam(30, 40), columns=[3, 8])
     gammas = {j: reference.solve(paper.score_problem(fit.X, np.eye(40)[j], A=1.01)).coef for j in (3, 8)}
     expected = [paper.score_estimate(fit, np.eye(40)[j], gamma) for j, gamma in gammas.items()]
     assert paper.nodewise_estimates(fit, nodewise.residuals, [3, 8]) == pytest.approx(expected, rel=1e-4)

@@ -22,18 +22,18 @@ def orthonormal(rng):
     return basis[:, :9], basis @ np.append(SCORES, 1.0)
 
 
-def proximal(z, level, q):
-    """The minimiser of ½‖z − b‖² + level·‖b‖_q, by scalar formulas."""
+def proximal(z, lam, q):
+    """The minimiser of ½‖z − b‖² + lam·‖b‖_q, by scalar formulas."""
     if q == 1:
-        return np.sign(z) * np.maximum(np.abs(z) - level, 0)
-    if np.linalg.norm(z, 1 if q == np.inf else q / (q - 1)) <= level:
+        return np.sign(z) * np.maximum(np.abs(z) - lam, 0)
+    if np.linalg.norm(z, 1 if q == np.inf else q / (q - 1)) <= lam:
         return np.zeros_like(z)
     if q == np.inf:
-        cap = brentq(lambda cap: np.maximum(np.abs(z) - cap, 0).sum() - level, 0, 10, xtol=1e-15)
+        cap = brentq(lambda cap: np.maximum(np.abs(z) - cap, 0).sum() - lam, 0, 10, xtol=1e-15)
         return np.clip(z, -cap, cap)
 
     def sizes(norm):
-        return [brentq(lambda b, c=c: b + level * (b / norm) ** (q - 1) - c, 0, c, xtol=1e-15) for c in np.abs(z)]
+        return [brentq(lambda b, c=c: b + lam * (b / norm) ** (q - 1) - c, 0, c, xtol=1e-15) for c in np.abs(z)]
 
     return np.sign(z) * sizes(brentq(lambda norm: np.linalg.norm(sizes(norm), q) - norm, 1e-3, 10, xtol=1e-15))
 
@@ -116,7 +116,7 @@ def rational_objective(problem, coef):
     residual = rational(problem.y) - rational(problem.X) @ coef
     sizes, index = np.abs(coef), problem.penalty.index
     penalty = sum(int(w) * sizes[index == j].max() for j, w in enumerate(problem.penalty.weights))
-    return residual @ residual / (2 * problem.n) + Fraction(problem.level) * penalty
+    return residual @ residual / (2 * problem.n) + Fraction(problem.strength) * penalty
 
 
 def rational_minimum(problem):
@@ -132,7 +132,7 @@ def rational_minimum(problem):
         costs = np.append(problem.penalty.weights[groups], np.zeros(free.sum()))
         if face.size:
             A = X @ face
-            point = rational_solve(A.T @ A, A.T @ y - problem.n * Fraction(problem.level) * rational(costs))
+            point = rational_solve(A.T @ A, A.T @ y - problem.n * Fraction(problem.strength) * rational(costs))
             values += [] if point is None else [rational_objective(problem, face @ point)]
     return min([*values, y @ y / (2 * problem.n)])
 

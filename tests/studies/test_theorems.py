@@ -7,7 +7,7 @@ import pytest
 
 from lassoproof import Problem, fast
 from lassoproof.properties import verify
-from lassoproof.properties.theorems_riesz import sparse_eigenvalues
+from lassoproof.properties.checks.theorems_riesz import sparse_eigenvalues
 
 THEOREMS = ["witness", "basic-inequality", "cone", "false-positives", "prediction-bound"]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from lassoproof import Problem, fast
-from lassoproof.cli.study_plot import plot
+from lassoproof.cli.plots.study import plot
 from lassoproof.studies import STUDIES, compare, mean, simulate, slope
 
 # A wrong value for each prediction, in order: mostly what would be true if the result were not.

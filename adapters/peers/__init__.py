@@ -1,0 +1,1 @@
+"""Published solvers, each wrapped as a function. They run in the solver's environment."""

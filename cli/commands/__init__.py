@@ -1,0 +1,1 @@
+"""Each command is a module here, with `add_arguments(parser)` and `run(args)`."""

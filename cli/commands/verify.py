@@ -1,0 +1,129 @@
+"""`lassoproof verify`: run the properties on a solver, and report."""
+
+import argparse
+from dataclasses import fields, replace
+from pathlib import Path
+
+from lassoproof.cli import INTERRUPTED, cluster
+from lassoproof.cli.commands import solver_options
+from lassoproof.cli.readers import reader
+from lassoproof.cli.reports.verify_files import write_json, write_junit
+from lassoproof.cli.reports.verify_html import write_html
+from lassoproof.cli.reports.verify_summary import Summary
+from lassoproof.cli.reports.verify_terminal import live_table, print_summary
+from lassoproof.properties import FAMILIES, Case, Dataset, Report, Settings, verify
+from lassoproof.properties.engine.events import Event, Finished
+from lassoproof.properties.project import read_project
+from lassoproof.properties.storage.baseline import BaselineComparison, compare, read_baseline, save_baseline
+from lassoproof.properties.storage.failures import FailureStore
+
+WRITERS = {"json": write_json, "junit": write_junit, "html": write_html}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Defaults come from [tool.lassoproof] in the nearest pyproject.toml."
+    solver_options.add_arguments(parser, default="fast")
+    search = parser.add_argument_group("what to check")
+    search.add_argument("--data", metavar="FILE", help="check on this data, in place of drawn instances")
+    search.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same report (default: 0)")
+    search.add_argument("--effort", type=float, metavar="F", help="a factor on the number of instances")
+    search.add_argument("--minutes", type=float, metavar="N", help="keep searching for this long")
+    search.add_argument("--property", dest="properties", action="append", metavar="NAME", help="only this; repeatable")
+    search.add_argument("--family", dest="families", action="append", choices=FAMILIES, help="only this; repeatable")
+    search.add_argument("--q", type=float, action="append", help="only this q, if the solver names q; repeatable")
+    for option, meaning in [
+        ("--sparse", "also pass X as a SciPy sparse matrix"),
+        ("--float32", "also pass float32 arrays"),
+        ("--strict", "fail on a refusal, and on a wrong answer that the solver announced"),
+        ("--fail-fast", "stop at the first failure"),
+    ]:
+        search.add_argument(option, action="store_true", default=None, help=meaning)
+    cluster.add_arguments(parser)
+    files = parser.add_argument_group("reports and regressions")
+    for option, meaning in [
+        ("--json", "write the report as JSON"),
+        ("--junit", "write it as JUnit XML"),
+        ("--html", "write it as one page, with plots"),
+        ("--save-baseline", "record this version's answers and speed"),
+        ("--baseline", "fail on what is worse than in that record, and on nothing else"),
+    ]:
+        files.add_argument(option, type=Path, metavar="FILE", help=meaning)
+    files.add_argument("--failures", type=Path, metavar="DIR", help="where failures are kept (default: .lassoproof)")
+    reader.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_options(args)
+    project = read_project()
+    baseline = args.baseline and read_baseline(args.baseline)
+    settings = _settings(args, replace(project.settings, seed=baseline.seed) if baseline else project.settings)
+    data = _read_data(args)
+    with solver_options.open_solver(args.solver or project.solver or "fast", args, project) as solver:
+        store = FailureStore(args.failures or project.failures, solver, settings.tolerance)
+        saved = [] if data else store.cases()
+        comparison = compare(baseline, solver, settings) if baseline else BaselineComparison({}, [], [])
+        known = dict.fromkeys(comparison.excused, "it is in the baseline") | dict(settings.known_failures)
+        with cluster.workers(args):
+            report = _search(store, replace(settings, known_failures=known), data, saved + comparison.broken)
+        # The user's data cannot show that a known failure is gone.
+        stale = tuple(key for key in report.stale if key in settings.known_failures and not data)
+        summary = Summary(
+            replace(report, stale=stale), solver, store.paths, comparison.regressions, args.python, len(saved)
+        )
+        print_summary(summary)
+        for option, write in WRITERS.items():
+            if path := getattr(args, option):
+                write(path, summary)
+        if report.interrupted:
+            return INTERRUPTED
+        if args.save_baseline:
+            save_baseline(args.save_baseline, solver, report)
+        return summary.exit_status
+
+
+def _search(store: FailureStore, settings: Settings, data: Dataset | None, first: list[tuple[str, Case]]) -> Report:
+    """Run `verify` under the live table. After Ctrl-C, return what it had found by then."""
+    reports: list[Report] = []
+
+    def handle(event: Event) -> None:
+        if isinstance(event, Finished):
+            reports.append(event.report)
+        store(event)
+        show(event)
+
+    try:
+        with live_table(store.solver.name) as show:
+            return verify(store.solver, settings, data=data, saved=first, on_event=handle)
+    except KeyboardInterrupt:
+        if not reports:
+            raise
+        return reports[0]
+
+
+def _settings(args: argparse.Namespace, defaults: Settings) -> Settings:
+    given = {f.name: value for f in fields(Settings) if (value := getattr(args, f.name, None)) is not None}
+    # A debugger or coverage sees this process alone. Otherwise `cluster.workers` decides.
+    alone = args.in_process and not (args.jobs or args.scheduler)
+    return replace(replace(defaults, **given), jobs=1 if alone else None)
+
+
+def _check_options(args: argparse.Namespace) -> None:
+    """Refuse now what would otherwise fail after the search."""
+    if args.data and (args.baseline or args.save_baseline):
+        raise ValueError("a baseline holds drawn instances, so it cannot go with --data")
+    for option in (*WRITERS, "save_baseline"):
+        if (path := getattr(args, option)) is not None:
+            if path.is_dir():
+                raise ValueError(f"--{option.replace('_', '-')} needs the name of a file, and {path} is a folder")
+            if args.data and path.resolve() == Path(args.data).resolve():
+                raise ValueError(f"--{option} would overwrite the data in {path}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _read_data(args: argparse.Namespace) -> Dataset | None:
+    if args.data is None:
+        return None
+    data = reader.read(args.data, args)
+    for note in data.notes:
+        print(note)
+    return Dataset(data.X, data.y, data.groups)

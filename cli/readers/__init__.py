@@ -1,0 +1,1 @@
+"""Reading users' data files and contrasts."""

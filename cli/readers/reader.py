@@ -1,0 +1,92 @@
+"""The one reader of users' data files: its options, and the way from any format to `Data`."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lassoproof import TooLargeError
+from lassoproof.arrays import Design, Floats, Integers
+from lassoproof.cli.readers import arrays, table
+from lassoproof.cli.readers.columns import convert
+from lassoproof.cli.readers.common import Predictors, find_all
+
+
+@dataclass(frozen=True)
+class Data:
+    X: Design  # sparse only if the file is
+    y: Floats
+    names: list[str]
+    groups: Integers | None  # one number a column, from 0; None if every column stands alone
+    group_names: list[str]  # of each column
+    target: str
+    notes: list[str]  # what was skipped or recoded, for the command to show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `read` uses. The command adds its own argument for the file."""
+    options = parser.add_argument_group(
+        "reading the data file",
+        "CSV, TSV, Excel, Parquet, .npz or Matrix Market. COLUMNS is a list such as age,sex or a pattern such as "
+        "'gene*'; options that take one may be repeated.",
+    )
+    options.add_argument("--target", metavar="COLUMN", help="the column to predict; for .mtx, the file that holds it")
+    for option, metavar, meaning in [
+        ("--group", "[NAME=]COLUMNS", "columns that enter or leave the fit together"),
+        ("--drop", "COLUMNS", "columns to leave out"),
+        ("--categorical", "COLUMNS", "columns of categories, however they look"),
+        ("--numeric", "COLUMNS", "columns to keep though they look like identifiers"),
+    ]:
+        options.add_argument(option, action="append", default=[], metavar=metavar, help=meaning)
+    options.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
+    options.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves doubt")
+    options.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of a text file (default: UTF-8)")
+
+
+def read(path: str | Path, args: argparse.Namespace) -> Data:
+    """Read a data file, or raise a ValueError that names the file, the cause and the remedy."""
+    path = Path(path)
+    try:
+        columns = _columns(path, args)
+        group_names = _group_names(columns, args.group)
+    except ValueError as error:
+        kind = TooLargeError if isinstance(error, TooLargeError) else ValueError
+        raise kind(f"{path.name}: {error}") from error
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(group_names))}
+    groups = np.array([numbers[name] for name in group_names], np.intp) if len(numbers) < len(group_names) else None
+    return Data(columns.X, columns.y, columns.names, groups, group_names, columns.target, columns.notes)
+
+
+def _columns(path: Path, args: argparse.Namespace) -> Predictors:
+    if not path.is_file():
+        raise ValueError(f"there is no file at {path}")
+    if path.stat().st_size == 0:
+        raise ValueError("the file is empty")
+    suffix = path.suffix.lower()
+    if suffix in arrays.FORMATS:
+        columns = arrays.read(path, args)
+    elif suffix in table.FORMATS:
+        columns = convert(table.FORMATS[suffix](path, args), args)
+    else:
+        raise ValueError(f"unknown kind of file: save it as {', '.join([*table.FORMATS, *arrays.FORMATS])}")
+    if not columns.names:
+        raise ValueError(f"no column is left to predict {columns.target!r} from")
+    return columns
+
+
+def _group_names(columns: Predictors, options: list[str]) -> list[str]:
+    """The group of each column: as --group says, or else as the file does."""
+    sources = list(dict.fromkeys(columns.sources))
+    chosen: dict[str, str] = {}
+    for option in options:
+        name, _, members = option.partition("=")
+        for source in find_all([members or name], sources, "--group", "predictor"):
+            if chosen.setdefault(source, name) != name:
+                raise ValueError(f"column {source!r} is in two groups, {chosen[source]!r} and {name!r}")
+    pairs = list(zip(columns.sources, columns.groups, strict=True))
+    if taken := {group for source, group in pairs if source not in chosen} & set(chosen.values()):
+        raise ValueError(
+            f"--group {min(taken)}: a column or group outside it has that name; add it, or use another name"
+        )
+    return [chosen.get(source, group) for source, group in pairs]

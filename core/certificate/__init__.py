@@ -1,0 +1,1 @@
+"""The judge: the proof that coefficients are optimal, whoever found them."""

@@ -1,0 +1,1 @@
+"""The problems that can be posed: each is an `Objective`."""

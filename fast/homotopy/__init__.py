@@ -1,0 +1,1 @@
+"""The exact, piecewise linear path for q = 1 and q = ∞."""

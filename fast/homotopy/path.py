@@ -1,0 +1,105 @@
+"""The whole path of solutions for q = 1 and q = ∞, where it is piecewise linear in lam."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from lassoproof import NotCertifiedError, Problem, certify
+from lassoproof.arrays import Floats
+from lassoproof.fast.homotopy.face import Face, Layout
+from lassoproof.fast.homotopy.knots import knots
+from lassoproof.validation import as_number
+
+TOLERANCE = 1e-10
+
+
+class PathEvent(NamedTuple):
+    """A change just below a knot.
+
+    At q = 1 a column "enters" or "leaves". At q = ∞ a whole group does, with `column` None; and within a group, a
+    coefficient "joins the peak", the largest magnitude there, or "leaves the peak".
+    """
+
+    kind: Literal["enters", "leaves", "joins the peak", "leaves the peak"]
+    group: Any
+    column: int | None = None
+    #: Which of several responses the coefficient belongs to.
+    response: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ExactPath:
+    """For each knot in `lams`, which fall from lam_max to 0: a row of `coefs`, a certified gap and its events."""
+
+    lams: Floats
+    coefs: Floats = field(repr=False)
+    gaps: Floats = field(repr=False)
+    events: tuple[tuple[PathEvent, ...], ...] = field(repr=False)
+
+    def at(self, lam: float) -> Floats:
+        """The coefficients at any lam ≥ 0."""
+        lam = as_number("lam", lam, infinite=True)
+        below = int(np.count_nonzero(self.lams > lam))
+        if below == 0:
+            return np.array(self.coefs[0])
+        share = (lam - self.lams[below]) / (self.lams[below - 1] - self.lams[below])
+        return np.asarray((1 - share) * self.coefs[below] + share * self.coefs[below - 1])
+
+
+def exact_path(X: Any, y: Any, *, q: float | None = None, groups: Any = None, weights: Any = None) -> ExactPath:
+    """The solution of `Problem(X, y, lam, q=q, groups=groups, weights=weights)` for every lam, at q = 1 or q = ∞.
+
+    Each knot and the middle of each segment is certified to a gap of 1e-10, or NotCertifiedError is raised. Where the
+    solution is not unique, this is one continuous choice, with no more active groups than y has entries.
+    """
+    problem = Problem(X, y, 0.0, q=q, groups=groups, weights=weights)
+    penalty = problem.penalty
+    if penalty.q not in (1, math.inf):
+        raise ValueError(f"the path is piecewise linear only at q = 1 and q = inf, not {penalty.q:g}: use fast.path")
+
+    def certified_gap(lam: float, coef: Floats, residual: Floats) -> float:
+        gap = certify(problem.at(lam), coef, residual.reshape(problem.y.shape), tol=TOLERANCE).gap
+        if not gap <= TOLERANCE:
+            raise NotCertifiedError(
+                f"the exact path has a gap of {gap:.1e} at lam = {lam:g}, above {TOLERANCE:g}: columns of X are too "
+                "nearly dependent or too unlike in scale. Standardise them, or use fast.path down to a larger lam"
+            )
+        return gap
+
+    lams: list[float] = []
+    coefs: list[Floats] = []
+    gaps, events = [], []
+    face = Face.unpenalised(Layout(problem))
+    residual = face.residual
+    for knot in knots(face):
+        lam, coef = knot.t / problem.n, knot.coef.reshape(problem.coef_shape) + 0.0  # The sum turns −0 into 0.
+        if lams:
+            lam = min(lam, math.nextafter(lams[-1], 0))
+            certified_gap((lams[-1] + lam) / 2, (coefs[-1] + coef) / 2, (residual + knot.residual) / 2)
+        gaps.append(certified_gap(lam, coef, knot.residual))
+        lams.append(lam)
+        coefs.append(coef)
+        events.append(tuple(_events(problem, face, knot.face)))
+        face, residual = knot.face, knot.residual
+    return ExactPath(np.array(lams), np.array(coefs), np.array(gaps), tuple(events))
+
+
+def _events(problem: Problem, above: Face, below: Face) -> Iterator[PathEvent]:
+    penalty, group = problem.penalty, above.layout.group
+
+    def of_coefficient(kind: Any, i: int) -> PathEvent:
+        column, response = divmod(i, penalty.responses)
+        return PathEvent(
+            kind, penalty.labels.item(penalty.index[column]), column, response if problem.y.ndim > 1 else None
+        )
+
+    def of_group(kind: Any, j: int) -> PathEvent:
+        return of_coefficient(kind, j) if penalty.q == 1 else PathEvent(kind, penalty.labels.item(j))
+
+    yield from (of_group("leaves", j) for j in np.flatnonzero(above.active & ~below.active).tolist())
+    yield from (of_group("enters", j) for j in np.flatnonzero(below.active & ~above.active).tolist())
+    for i in np.flatnonzero((above.active & below.active)[group] & (above.sign != below.sign)).tolist():
+        yield of_coefficient("joins the peak" if below.sign[i] else "leaves the peak", i)

@@ -1,0 +1,1 @@
+"""The compiled mathematics: descent, proximal maps, gaps and exact finishes."""

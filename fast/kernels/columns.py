@@ -1,0 +1,118 @@
+"""The columns that the kernels work on, dense or sparse, and their groups."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.jit import check_signals, inlined, leaf
+from lassoproof.fast.simd.lanes import listed, part, spaced, spans
+from lassoproof.fast.simd.vectors import add, add_rows, dot, padded, row_dots, sparse_dot
+
+
+class Columns(NamedTuple):
+    """Column j is values[offsets[j]:offsets[j + 1]], in the rows that `rows` gives. If that is empty, the columns are
+    dense, and start `padded(n)` apart.
+
+    With k responses, coefficient j·k + t belongs to column j and response t, whose residual is [t·n:(t + 1)·n].
+    """
+
+    values: Floats
+    rows: NDArray[np.uint32]
+    offsets: Integers
+    squares: Floats  # ‖x_j‖²
+    lengths: Floats  # ‖x_j‖, for each coefficient
+    n: int
+    responses: int
+
+
+class Groups(NamedTuple):
+    """Group g is the columns starts[g]:starts[g + 1]. The last four are explained in `curvature.measure`."""
+
+    starts: Integers
+    weights: Floats
+    q: float
+    dual_q: float
+    sizes: Floats
+    curvatures: Floats
+    bases: Floats
+    width: int
+
+
+@inlined
+def column_dot(X: Columns, j: int, v: Floats) -> float:
+    """⟨x_j, v⟩."""
+    if len(X.rows) == 0:
+        return dot(part(v, 0, X.n), part(X.values, X.offsets[j], X.offsets[j + 1]))
+    return sparse_dot(X.values, X.rows, X.offsets[j], X.offsets[j + 1], v)
+
+
+@inlined
+def add_column(v: Floats, factor: float, X: Columns, j: int) -> None:
+    """v += factor·x_j."""
+    if len(X.rows) == 0:
+        add(part(v, 0, X.n), factor, part(X.values, X.offsets[j], X.offsets[j + 1]))
+        return
+    for i in range(np.uintp(X.offsets[j]), np.uintp(X.offsets[j + 1])):
+        v[X.rows[i]] += factor * X.values[i]
+
+
+@leaf
+def column_dots(X: Columns, columns: Integers, vectors: Floats, out: Floats) -> None:
+    """out[i] = X[:, columns]ᵀvectors[i]. Some columns meet every vector before the next are read."""
+    for at in spans(len(columns)):
+        for i in range(len(vectors)):
+            if len(X.rows) == 0:
+                out[i][at] = row_dots(X.values, listed(columns, at, padded(X.n)), part(vectors[i], 0, X.n))
+            else:
+                for place in range(at.start, at.stop):
+                    out[i, place] = column_dot(X, columns[place], vectors[i])
+
+
+@inlined
+def correlate(X: Columns, first: int, last: int, v: Floats, out: Floats) -> None:
+    """out = X[:, first:last]ᵀv, for every response."""
+    n, k = X.n, X.responses
+    if len(X.rows):
+        for j in range(first, last):
+            for t in range(k):
+                out[(j - first) * k + t] = column_dot(X, j, part(v, t * n, (t + 1) * n))
+    elif k == 1:
+        columns = part(X.values, X.offsets[first], X.offsets[last])
+        for at in spans(last - first):
+            out[at] = row_dots(columns, spaced(at, padded(n)), part(v, 0, n))
+    else:
+        for j in range(last - first):
+            column = part(X.values, X.offsets[first + j], X.offsets[first + j] + n)
+            for at in spans(k):
+                part(out, j * k, (j + 1) * k)[at] = row_dots(v, spaced(at, n), column)
+
+
+@inlined
+def add_fit(v: Floats, factor: float, X: Columns, first: int, last: int, coef: Floats) -> None:
+    """v += factor·X[:, first:last] coef, for every response."""
+    n, k = X.n, X.responses
+    columns, together = part(X.values, X.offsets[first], X.offsets[last]), k == 1 and len(X.rows) == 0
+    for at in spans(last - first):
+        used = np.count_nonzero(coef[at] != 0.0) if k == 1 else 1
+        if together and used > 2:  # Then v is written once for them all.
+            add_rows(part(v, 0, n), factor * coef[at], columns, spaced(at, padded(n)))
+        elif used:
+            for j in range(at.start, at.stop):
+                for t in range(k):
+                    if coef[j * k + t] != 0:
+                        add_column(part(v, t * n, (t + 1) * n), factor * coef[j * k + t], X, first + j)
+
+
+@leaf
+def add_whole_fit(v: Floats, factor: float, X: Columns, coef: Floats) -> None:
+    """v += factor·X coef."""
+    add_fit(v, factor, X, 0, len(X.squares), coef)
+
+
+@leaf
+def stay_interruptible(X: Columns, step: int) -> None:
+    """Call at each step of a loop that reads about all of X: it looks for Ctrl-C every 2²⁴ entries or so."""
+    if (step + 1) % (1 + (1 << 24) // (1 + len(X.values) * X.responses)) == 0:
+        check_signals()

@@ -1,0 +1,90 @@
+"""The curvature of the loss within each group, which sets the steps of coordinate descent."""
+
+import math
+
+import numpy as np
+
+from lassoproof.arrays import Floats
+from lassoproof.fast.jit import borrowed, entry, kernel
+from lassoproof.fast.kernels.columns import Columns, Groups, add_column, column_dots
+from lassoproof.fast.simd.lanes import part, spaced, spans
+from lassoproof.fast.simd.vectors import aligned_rows, clear, dot, norm, row_dots
+
+#: The most columns that one eigendecomposition takes.
+WIDEST = 64
+
+
+@entry
+def measure(X: Columns, groups: Groups, first_group: int) -> None:
+    """Fill in X.squares and X.lengths, and these fields of the groups from `first_group` on:
+
+    - `sizes`: the dual norm of the group's column norms, which bounds ‖X_gᵀv‖_q' for a unit v.
+    - `curvatures`: a diagonal of at least 2/3 of X_gᵀX_g. Steps converge if it is over a half.
+    - `bases`: at q = 2 the penalty ignores rotations, so a row for each column holds the eigenvectors of X_gᵀX_g,
+      and `curvatures` its eigenvalues: a step then solves the group exactly. They start with NaN if it is not rotated.
+      Each row has `width` entries.
+    """
+    (X, groups), k = borrowed((X, groups)), X.responses
+    for g in range(first_group, len(groups.weights)):
+        first, last = groups.starts[g], groups.starts[g + 1]
+        for j in range(first, last):
+            values = part(X.values, X.offsets[j], X.offsets[j + 1] if len(X.rows) else X.offsets[j] + X.n)
+            square = X.squares[j] = dot(values, values)
+            for e in range(j * k, (j + 1) * k):
+                X.lengths[e], groups.curvatures[e] = math.sqrt(square), square if square > 0 else 1.0
+        groups.sizes[g] = norm(part(X.lengths, first * k, last * k), groups.dual_q)
+        groups.bases[first * groups.width] = math.nan
+        if last - first > 1 and not _rotate(X, groups, first, last):
+            # The largest eigenvalue of a matrix is at most the sum of those of its diagonal blocks.
+            bound = 0.0
+            for start in range(first, last, WIDEST):
+                bound += _largest_eigenvalue(_gram(X, start, min(start + WIDEST, last), True))
+            for e in range(first * k, last * k):
+                groups.curvatures[e] *= max(bound / 1.5, 1.0)
+
+
+@kernel
+def _rotate(X: Columns, groups: Groups, first: int, last: int) -> bool:
+    k, width = X.responses, groups.width
+    if groups.q != 2 or last - first > width:
+        return False
+    values, vectors = np.linalg.eigh(_gram(X, first, last, False))
+    if not values[0] > 1e-10 * values[-1]:  # Small eigenvalues are mostly rounding.
+        return False
+    for i in range(last - first):
+        for t in range(k):
+            groups.curvatures[(first + i) * k + t] = values[i]
+        for j in range(last - first):
+            groups.bases[(first + i) * width + j] = vectors[j, i]
+    return True
+
+
+@kernel
+def _largest_eigenvalue(gram: Floats) -> float:
+    """A close bound on it: the eighth root of Σ λ⁸, which is ‖G⁴‖². This overwrites G."""
+    square, total = np.empty_like(gram), 0.0
+    for i in range(len(gram)):
+        for at in spans(len(gram)):
+            square[i][at] = row_dots(gram, spaced(at, len(gram)), gram[i])
+    for i in range(len(gram)):
+        for at in spans(len(gram)):
+            gram[i][at] = row_dots(square, spaced(at, len(gram)), square[i])
+        total += dot(gram[i], gram[i])
+    return math.pow(total, 1 / 8)
+
+
+@kernel
+def _gram(X: Columns, first: int, last: int, unit: bool) -> Floats:
+    """The Gram matrix of some columns, or of those columns at length 1."""
+    size = last - first
+    gram, columns, vectors = np.empty((size, size)), np.arange(first, last), aligned_rows(1, X.n)
+    for i in range(size):
+        clear(vectors[0])
+        add_column(vectors[0], 1.0, X, first + i)
+        column_dots(X, columns[: i + 1], vectors, gram[i : i + 1])
+        for j in range(i + 1):
+            product = gram[i, j]
+            if unit:
+                product /= X.lengths[(first + i) * X.responses] * X.lengths[(first + j) * X.responses]
+            gram[i, j] = gram[j, i] = product if math.isfinite(product) else 0.0
+    return gram

@@ -1,0 +1,166 @@
+"""The exact finish for groups: proximal point steps, each solved by a semismooth Newton method on its dual.
+
+For steps s, the next point is x(θ) = prox(b + s·Xᵀθ) at the θ where θ − y + X x(θ) = 0. That is the gradient of a
+strongly convex function for every q and any X, so Newton's method converges from anywhere, and x has true zeros.
+"""
+
+import math
+
+import numpy as np
+
+from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.jit import kernel, leaf
+from lassoproof.fast.kernels.columns import Columns, Groups, add_fit, add_whole_fit, correlate, stay_interruptible
+from lassoproof.fast.kernels.prox import prox
+from lassoproof.fast.simd.vectors import add, assign, clear, dot, support
+
+MAX_ITERATIONS = 40
+
+
+@kernel
+def finish_groups(
+    X: Columns,
+    groups: Groups,
+    limits: Floats,
+    chosen: Integers,
+    y: Floats,
+    coef: Floats,
+    theta: Floats,
+    stride: float,
+    tol: float,
+) -> int:
+    """One proximal point step, `stride` times a coordinate step long. Returns the Newton iterations that it took.
+
+    If that is MAX_ITERATIONS, the stride was too long and nothing has changed.
+    """
+    work, vectors = np.empty((9, len(coef))), np.empty((3, len(y)))
+    clear(work.reshape(-1))
+    curvatures, pull, x, D, u, turn, trial, new = work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7]
+    dual, gradient, direction = vectors[0], vectors[1], vectors[2]
+    k, size, entries = X.responses, math.sqrt(dot(y, y)), 0
+    assign(dual, theta)
+    assign(x, coef)
+    _correlate(X, groups, chosen, dual, turn)
+    for g in chosen:
+        entries += X.offsets[groups.starts[g + 1]] - X.offsets[groups.starts[g]]
+        for e in range(groups.starts[g] * k, groups.starts[g + 1] * k):
+            square = X.squares[e // k] if X.squares[e // k] > 0 else 1.0
+            # x is a difference of terms as large as s·limit, whose rounding must stay far below y.
+            curvatures[e] = square / min(stride, max(1.0, 1e8 * size * math.sqrt(square) / limits[g]))
+            pull[e] = curvatures[e] * coef[e] + turn[e]
+    _prox(X, groups, limits, chosen, pull, curvatures, x, D, u)
+    assign(gradient, dual)
+    add(gradient, -1.0, y)
+    add_whole_fit(gradient, 1.0, X, x)
+    memory = np.empty((2, min(len(y), len(coef) + 1, max(entries, 1 << 20) // len(y) + 1), len(y)))
+
+    for iteration in range(MAX_ITERATIONS):
+        # ‖gradient‖²/2 is this step's own duality gap: it need only be small beside the distance moved.
+        moved = 0.0
+        for e in range(len(x)):
+            moved += (x[e] - coef[e]) * curvatures[e] * (x[e] - coef[e])
+        enough = max(1e-2 * moved, 1e-3 * tol)
+        if iteration > 0 and dot(gradient, gradient) <= enough:
+            assign(coef, x)
+            assign(theta, dual)
+            return iteration
+        _solve_newton_system(X, groups, chosen, D, u, gradient, direction, memory, work[8])
+        _correlate(X, groups, chosen, direction, turn)
+
+        # The slope along the direction is continuous and rising: find about where it is zero.
+        first_slope, square = dot(gradient, direction), dot(direction, direction)
+        length, low, low_slope, high, high_slope = 1.0, 0.0, first_slope, 1.0, 0.0
+        for attempt in range(60):
+            for e in range(len(x)):
+                trial[e], new[e] = pull[e] + length * turn[e], x[e]
+            _prox(X, groups, limits, chosen, trial, curvatures, new, D, u)
+            slope = first_slope + length * square
+            for e in range(len(x)):
+                slope += (new[e] - x[e]) * turn[e]
+            if abs(slope) <= -0.1 * first_slope or (attempt == 0 and slope < 0) or attempt == 59:
+                break
+            if slope < 0:
+                low, low_slope = length, slope
+            else:
+                high, high_slope = length, slope
+            share = low_slope / (low_slope - high_slope) if attempt % 2 == 0 else 0.5
+            length = math.sqrt(low * high) if 0 < 4 * low < high else low + share * (high - low)
+        add(dual, length, direction)
+        add(gradient, length, direction)
+        add(x, -1.0, new)
+        add_whole_fit(gradient, -1.0, X, x)
+        assign(x, new)
+        assign(pull, trial)
+    return MAX_ITERATIONS
+
+
+@kernel
+def _solve_newton_system(
+    X: Columns,
+    groups: Groups,
+    chosen: Integers,
+    D: Floats,
+    u: Floats,
+    gradient: Floats,
+    solution: Floats,
+    memory: Floats,
+    work: Floats,
+) -> None:
+    """Solve (I + X (diag(D) + uuᵀ) Xᵀ) solution = −gradient by conjugate gradients.
+
+    Each direction is made conjugate to all those in `memory`, so that bad conditioning costs no extra iterations.
+    """
+    rest, depth, k = np.empty(len(gradient)), memory.shape[1], X.responses
+    clear(solution)
+    clear(rest)
+    add(rest, -1.0, gradient)
+    direction, enough = np.empty(len(rest)), 1e-4 * dot(rest, rest)
+    for iteration in range(2 * min(len(rest), len(D) + 1) + 4):
+        if not dot(rest, rest) > enough:
+            return
+        assign(direction, rest)
+        for old in range(max(0, iteration - depth), iteration):
+            add(direction, -dot(direction, memory[1, old % depth]), memory[0, old % depth])
+        stored, image = memory[0, iteration % depth], memory[1, iteration % depth]
+        assign(image, direction)
+        for g in chosen:
+            first, last = groups.starts[g], groups.starts[g + 1]
+            diagonal, rank_one, c = D[first * k : last * k], u[first * k : last * k], work[first * k : last * k]
+            if support(diagonal) or support(rank_one):
+                correlate(X, first, last, direction, c)
+                along = dot(rank_one, c)
+                for i in range(len(c)):
+                    c[i] = diagonal[i] * c[i] + rank_one[i] * along
+                add_fit(image, 1.0, X, first, last, c)
+        curvature = dot(direction, image)
+        if not curvature > 0:
+            return
+        for i in range(len(rest)):
+            stored[i], image[i] = direction[i] / math.sqrt(curvature), image[i] / math.sqrt(curvature)
+        length = dot(stored, rest)
+        add(solution, length, stored)
+        add(rest, -length, image)
+        stay_interruptible(X, iteration)
+
+
+@leaf
+def _correlate(X: Columns, groups: Groups, chosen: Integers, v: Floats, out: Floats) -> None:
+    for g in chosen:
+        correlate(X, groups.starts[g], groups.starts[g + 1], v, out[groups.starts[g] * X.responses :])
+
+
+@leaf
+def _prox(
+    X: Columns,
+    groups: Groups,
+    limits: Floats,
+    chosen: Integers,
+    a: Floats,
+    curvatures: Floats,
+    x: Floats,
+    D: Floats,
+    u: Floats,
+) -> None:
+    for g in chosen:
+        at = slice(groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
+        prox(a[at], curvatures[at], limits[g], groups.q, groups.dual_q, 1e-9, x[at], D[at], u[at])

@@ -1,0 +1,1 @@
+"""Each objective, reduced to the penalised solver."""

@@ -1,0 +1,82 @@
+"""Some groups of X, copied so that each column is contiguous, and the state of the solve on them."""
+
+import math
+
+import numpy as np
+
+from lassoproof.arrays import Design, Floats, Integers
+from lassoproof.fast.kernels.columns import Columns, Groups
+from lassoproof.fast.kernels.curvature import WIDEST, measure
+from lassoproof.fast.kernels.runs import MEASURES, solve_run
+from lassoproof.fast.simd.vectors import aligned
+from lassoproof.fast.working_set.grouping import NONE, columns_of, grouping
+from lassoproof.fast.working_set.iterates import Iterates
+from lassoproof.fast.working_set.store import Store
+from lassoproof.penalties.group_norm import Penalty
+
+_NO_FACTOR = np.empty((0, 0))
+
+
+class Block:
+    """`chosen` are the groups that it holds, and `columns` their columns. All other coefficients are zero."""
+
+    X: Columns
+    groups: Groups
+
+    def __init__(self, X: Design, y: Floats, penalty: Penalty) -> None:
+        self.store, self.penalty, self.grouping, self.k = Store(X), penalty, grouping(penalty), penalty.responses
+        self.n, self.p = X.shape
+        rotated = penalty.q == 2 and len(self.grouping.order)
+        self.width = min(int(penalty.sizes.max()), WIDEST) if rotated else 1
+        self.chosen = self.columns = NONE
+        self.restart(y)
+
+    def restart(self, y: Floats) -> None:
+        """Keep the columns, and begin again from zero for another response."""
+        self.y, self.theta, self.coef = y.T.flatten(), aligned(y.size), np.zeros((len(self.columns), self.k))
+        self.theta[:] = self.y
+        self.trend, self.reached, self.stride = np.empty(self.coef.size), math.nan, math.nan
+        self.R, self.members, self.size = _NO_FACTOR, np.empty(min(self.n, self.p), np.intp), 0
+
+    def solve(self, n_lams: Floats, tol: float, reduction: float = 0.0) -> Iterates:
+        """The solutions on these groups, starting from the last one."""
+        state = self.coef.ravel(), self.theta, self.R, self.members, self.size, self.trend, self.reached, self.stride
+        self.R, self.size, self.stride, rows = solve_run(self.X, self.groups, self.y, n_lams, tol, reduction, *state)
+        self.reached, middle = float(n_lams[-1]), MEASURES + len(self.y)
+        return Iterates(self.columns, rows[:, :MEASURES], rows[:, MEASURES:middle], rows[:, middle:])
+
+    def go_back(self, fits: Iterates, n_lams: Floats, row: int) -> None:
+        """Return to one of the solutions that `solve` has just given, with the trend towards the next."""
+        if row + 1 < len(n_lams):
+            self.coef.ravel()[:], self.theta[:] = fits.coefs[row], fits.thetas[row]
+            self.trend = fits.coefs[row + 1] - fits.coefs[row]
+            self.reached, self.stride = float(n_lams[row]), float(n_lams[row + 1] - n_lams[row])
+
+    def needed(self) -> Integers:
+        """The groups that must stay: the active ones, and those in the Lasso's factor."""
+        if not len(self.chosen):
+            return NONE
+        used = self.coef.ravel() != 0
+        used[self.members[: self.size]] = True
+        return np.compress(np.logical_or.reduceat(used, self.groups.starts[:-1] * self.k), self.chosen)
+
+    def change(self, staying: Integers, joining: Integers) -> None:
+        """Keep the groups at the rising places `staying`, and add the groups `joining` after them."""
+        kept = columns_of(NONE, self.groups.starts, staying)[0] if len(staying) else NONE
+        self.chosen = np.concatenate([self.chosen[staying], joining]) if len(staying) else joining
+        self.columns, starts = columns_of(self.grouping.order, self.grouping.starts, self.chosen)
+        m, k = len(self.columns), self.k
+        coef, trend, sizes = np.zeros((m, k)), np.zeros(m * k), np.empty(len(self.chosen))
+        measures = squares, lengths, curvatures, bases = [np.empty(m * each) for each in (1, k, k, self.width)]
+        if len(kept):
+            old = self.X.squares, self.X.lengths, self.groups.curvatures, self.groups.bases
+            for target, source in zip((coef, trend, *measures), (self.coef, self.trend, *old), strict=True):
+                target.reshape(m, -1)[: len(kept)] = source.reshape(len(self.coef), -1).take(kept, axis=0)
+            sizes[: len(staying)] = self.groups.sizes[staying]
+            self.members[: self.size] = kept.searchsorted(self.members[: self.size])
+            del self.X  # It must not outlive the store's buffer.
+        self.coef, self.trend = coef, trend
+        self.X = Columns(*self.store.hold(self.columns, kept), squares, lengths, self.n, k)
+        weights = self.grouping.weights[self.chosen]
+        self.groups = Groups(starts, weights, self.penalty.q, self.penalty.dual_q, sizes, curvatures, bases, self.width)
+        measure(self.X, self.groups, len(staying))

@@ -1,0 +1,135 @@
+"""The outer loop: solve on a working set of groups, check the answer against all of X, and add what violates."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from lassoproof.arrays import Design, Floats, Integers
+from lassoproof.fast.working_set.block import Block
+from lassoproof.fast.working_set.grouping import entry_n_lams, highest_outside
+from lassoproof.fast.working_set.iterates import Iterate, Iterates
+from lassoproof.fast.working_set.passes import correlations
+from lassoproof.penalties.group_norm import Penalty
+
+SMALL = 1 << 15  # An X with no more entries is cheaper to take whole than to choose from.
+LARGE = 1 << 21  # Of an X with more entries, little is copied that is not needed.
+ROUGH = 0.3  # The share of its first gap at which a rough solve stops.
+LONGEST_RUN = 8  # The most n_lams that are checked in one pass.
+
+
+class WorkingSet:
+    """Solves at any n_lams, each from the solution before.
+
+    `correlation` is about Xᵀy, and only picks the first working set. Without it, that is the whole of X.
+    """
+
+    def __init__(self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None) -> None:
+        self.X, self.block = X, Block(X, y, penalty)
+        self.count = len(self.block.grouping.weights)
+        self.whole, self.growth = False, 1.0
+        if correlation is None or X.size <= SMALL:
+            self.take_whole()
+        else:
+            self.scores = self._scores(correlation.T.flatten()[None])[0][0]
+
+    def take_whole(self) -> None:
+        """Make every group part of the working set."""
+        chosen = self.block.chosen
+        rest = np.delete(np.arange(self.count), chosen) if len(chosen) else np.arange(self.count)
+        self.block.change(np.arange(len(chosen)), rest)
+        self.whole = True
+
+    def start_from(self, coef: Floats, n_lam: float) -> None:
+        """Begin at these coefficients, unless zero is better."""
+        block, penalty = self.block, self.block.penalty
+        coef = np.where((penalty.weights < math.inf)[penalty.index, None], coef.reshape(block.p, -1), 0.0)
+        with np.errstate(all="ignore"):
+            theta = block.y - np.asarray(self.X @ coef).T.ravel()
+            if not theta @ theta + 2 * n_lam * penalty.value(coef) < block.y @ block.y:
+                return
+        if not self.whole:
+            self.scores = self._scan(theta[None])[0][0]
+            self._choose(np.flatnonzero(penalty.norms(coef) if len(block.grouping.order) else coef.any(axis=1)))
+        block.coef[:], block.theta[:] = coef[block.columns] * (block.X.squares > 0)[:, None], theta
+
+    def solve(self, n_lam: float, tol: float) -> Iterate:
+        """The solution at one n_lam, to an absolute gap of `tol` if rounding allows."""
+        n_lams = np.array([n_lam])
+        fits = self.block.solve(n_lams, tol) if self.whole else next(self.path(n_lams, tol))
+        return fits.one(0, n_lam, self.block.p)
+
+    def path(self, n_lams: Floats, tol: float) -> Iterator[Iterates]:
+        """The solutions at falling n_lams, a run at a time."""
+        block, done, run, outdated = self.block, 0, 1, not len(self.block.chosen)
+        outside = math.inf if outdated or self.whole else highest_outside(self.scores, block.chosen)
+        while done < len(n_lams) and not self.whole:
+            batch = n_lams[done : done + run]
+            if batch[-1] == 0:
+                self.take_whole()
+                break
+            if outdated or outside > batch[-1]:
+                outside = self._choose(block.needed())
+                if self.whole:
+                    break
+            # While violators are left out the set will change again, so a rough answer is enough.
+            rough = len(batch) == 1 and outside > batch[0] and self.growth < 2
+            fits = block.solve(batch, tol, ROUGH if rough else 0.0)
+            scores, highest = self._scan(fits.thetas)
+            violated = (highest > batch).tolist()
+            held, outdated = 0 if rough else (*violated, True).index(True), any(violated)
+            if held:
+                yield fits.first(held)
+            done += held
+            if held == len(batch):
+                self.growth, run = 1.0, min(2 * run, LONGEST_RUN)
+            else:
+                self.growth, run = 1.1 * self.growth, len(batch) - held
+                block.go_back(fits, batch, held)
+            self.scores = _expected(scores, batch, held)
+            del scores
+            if not outdated and done < len(n_lams):  # One row of scores is as `_scan` saw it.
+                outside = float(highest[0]) if len(batch) == 1 else highest_outside(self.scores, block.chosen)
+        run = max(LONGEST_RUN, 2 * SMALL // (block.y.size + block.coef.size))
+        for start in range(done, len(n_lams), run):
+            yield block.solve(n_lams[start : start + run], tol)
+
+    def _choose(self, needed: Integers) -> float:
+        """Hold the `needed` groups, and those nearest to their limits. Returns the highest score that is left out."""
+        block = self.block
+        # Copying a column from a C-ordered X costs about as much as reading 16, so this many cost half a pass.
+        least = max(self.count // 32, 16 if len(block.grouping.order) else 32)
+        size = int(self.growth * max(least, 2 * len(needed)))
+        if self.X.size > LARGE:
+            size = min(size, int(math.sqrt(self.growth) * max(self.count // 7, len(needed) * 9 // 8, 1)))
+        if 2 * size > self.count:
+            self.take_whole()
+            return 0.0
+        self.scores[needed] = math.inf
+        ranked = np.argpartition(self.scores, -size - 1)
+        wanted = np.zeros(self.count, dtype=bool)
+        wanted[ranked[-size:]] = wanted[needed] = True
+        staying = np.flatnonzero(wanted[block.chosen])
+        wanted[block.chosen] = False
+        block.change(staying, np.flatnonzero(wanted))
+        return float(self.scores[ranked[-size - 1]])
+
+    def _scan(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """`_scores` at each row θ, from one pass over X."""
+        return self._scores(correlations(self.X, thetas.reshape(-1, self.block.n)).reshape(len(thetas), -1))
+
+    def _scores(self, products: Floats) -> tuple[Floats, Floats]:
+        """For each row Xᵀθ, the n_lam below which each group would enter, and the highest outside the working set."""
+        block = self.block
+        highest = entry_n_lams(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
+        return products[:, : self.count], highest
+
+
+def _expected(scores: Floats, n_lams: Floats, held: int) -> Floats:
+    """The scores to choose the next working set by, after a run of n_lams of which the first `held` were solved."""
+    if len(n_lams) == 1:
+        return scores.ravel()
+    if held < len(n_lams):  # What violates at the later n_lams is the best guide to what they need.
+        return np.asarray(np.max(scores[held:] * (n_lams[-1] / n_lams[held:, None]), axis=0))
+    # Groups that are rising will go on rising. An unpenalised group's score is infinite.
+    return np.asarray(1.5 * scores[-1] - 0.5 * np.minimum(scores[0], n_lams[0]))

@@ -1,0 +1,1 @@
+"""De-biased estimates, intervals and tests."""

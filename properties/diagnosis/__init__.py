@@ -1,0 +1,1 @@
+"""From wrong answers to faults: their causes, hints and smallest inputs."""

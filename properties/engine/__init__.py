@@ -1,0 +1,1 @@
+"""Running the properties over many cases, and the report of that run."""

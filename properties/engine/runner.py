@@ -1,0 +1,199 @@
+"""`verify`: run the properties on a solver, and report each fault once."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import joblib
+
+from lassoproof.adapters import Solver
+from lassoproof.properties.checks import PROPERTIES
+from lassoproof.properties.diagnosis.causes import CAUSES
+from lassoproof.properties.diagnosis.checking import Checked
+from lassoproof.properties.diagnosis.faults import Faults, check_known_failures
+from lassoproof.properties.diagnosis.hints import hint_for
+from lassoproof.properties.diagnosis.shrinking import make_smallest
+from lassoproof.properties.engine.batches import Batch, data_batches, drawn_batches, saved_batches
+from lassoproof.properties.engine.brake import Brake
+from lassoproof.properties.engine.events import Event, Finished, Found, Progress, Shrinking
+from lassoproof.properties.engine.report import PropertyResult, Report
+from lassoproof.properties.generation.case import Case
+from lassoproof.properties.generation.data import Dataset
+from lassoproof.properties.generation.source import INSTANCES
+from lassoproof.properties.generation.subject import subjects_of
+from lassoproof.properties.judging.findings import EXCUSED, Call, Failure
+from lassoproof.properties.own_solvers import OwnSolver, resolve
+from lassoproof.properties.registry import Property
+from lassoproof.properties.settings import Settings
+
+Solve: TypeAlias = str | Callable[..., Any] | Solver
+
+
+def verify(
+    solve: Solve,
+    settings: Settings | None = None,
+    *,
+    data: Dataset | tuple[Any, ...] | None = None,
+    saved: Iterable[tuple[str, Case]] = (),
+    on_event: Callable[[Event], None] | None = None,
+    **overrides: Any,
+) -> Report:
+    """Check a solver against every property that its parameters admit, and return a report with `.passed`.
+
+    `solve` is a function such as `def solve(X, y, lam)`, or "fast", "reference", an adapter's name or
+    "module:function". Further keywords are fields of `Settings`. With `data`, which is (X, y) or (X, y, groups), the
+    instances are built on it in place of being drawn. `saved` holds (property, case) pairs to try first.
+    """
+    with ExitStack() as stack:
+        run = Run(_opened(solve, stack), replace(settings or Settings(), **overrides), on_event)
+        return run.finish(run.batches(saved, None if data is None else Dataset(*data)))
+
+
+def replay(solve: Solve, name: str, case: Case, settings: Settings | None = None) -> Report:
+    """Check one property on one case, which fails on an announced stop or a refusal too."""
+    changes = {"properties": [name], "strict": True, "sparse": True, "shrink": False, "jobs": 1, "known_failures": {}}
+    with ExitStack() as stack:
+        run = Run(_opened(solve, stack), replace(settings or Settings(), **changes), None)  # type: ignore[arg-type]
+        if not (batches := saved_batches(run.subjects, run.properties, [(name, case)])):
+            raise ValueError(f"{run.solver.name} does not name the parameters that this case of {name} needs")
+        return run.finish(batches)
+
+
+def _opened(solve: Solve, stack: ExitStack) -> Solver:
+    """The solver, to be closed with the stack unless the caller opened it."""
+    return solve if isinstance(solve, Solver) else stack.enter_context(resolve(solve))
+
+
+class Run:
+    def __init__(self, solver: Solver, settings: Settings, on_event: Callable[[Event], None] | None) -> None:
+        check_known_failures(settings.known_failures)
+        self.solver, self.settings = solver, settings
+        self.emit = on_event or (lambda event: None)
+        self.subjects = subjects_of(solver, solver.adjust(settings) if isinstance(solver, OwnSolver) else settings)
+        self.properties = _chosen(settings.properties)
+        self.results = {prop.name: PropertyResult(prop.name, prop.statement) for prop in self.properties}
+        self.reasons = {prop.name: self.reason_to_skip(prop) for prop in self.properties}
+        self.faults = Faults(settings)
+        self.calls: list[Call] = []
+        self.done = self.total = 0
+        self.brake = Brake()
+        self.drawing = False
+
+    def reason_to_skip(self, prop: Property) -> str:
+        subjects = [subject for subject in self.subjects if subject.form in prop.forms] or self.subjects
+        reasons = [prop.reason_to_skip(subject) or "" for subject in subjects]
+        return reasons[0] if all(reasons) else ""
+
+    def batches(self, saved: Iterable[tuple[str, Case]], data: Dataset | None) -> Iterator[Batch]:
+        deadline = time.monotonic() + 60 * self.settings.minutes
+        batches = saved_batches(self.subjects, self.properties, saved)
+        if data is None:
+            self.drawing = True
+            batches += drawn_batches(self.subjects, self.properties, 0)
+        else:
+            batches += data_batches(self.subjects, self.properties, data)
+            due = {prop.name for batch in batches for prop in batch.properties}
+            for prop in self.properties:
+                other = "y has the wrong shape for it" if prop.source == INSTANCES else "it draws instances of its own"
+                if prop.name not in due:
+                    self.reasons[prop.name] = self.reasons[prop.name] or other
+        self.total = sum(batch.size for batch in batches)
+
+        def further() -> Iterator[Batch]:
+            for round_ in itertools.count(1) if self.drawing and batches else ():
+                for batch in drawn_batches(self.subjects, self.properties, round_):
+                    if time.monotonic() >= deadline:
+                        return
+                    self.total += batch.size
+                    yield batch
+                if time.monotonic() >= deadline:
+                    return
+
+        return itertools.chain(batches, further())
+
+    def finish(self, batches: Iterable[Batch]) -> Report:
+        try:
+            self.search(batches)
+            self.explain()
+        except KeyboardInterrupt:
+            self.brake = Brake(stopped="it was interrupted")
+            self.emit(Finished(replace(self.report(), interrupted=True)))
+            raise
+        self.emit(Finished(report := self.report()))
+        return report
+
+    def search(self, batches: Iterable[Batch]) -> None:
+        self.progress()
+        due = itertools.takewhile(lambda _: not self.brake.stopped, batches)
+        tasks = (joblib.delayed(Batch.run)(batch, self.brake) for batch in due)
+        # Results come in order and meet the brake again here, so it does not matter how many were under way.
+        for batch in joblib.Parallel(self.settings.jobs, return_as="generator", batch_size=1)(tasks):
+            for checked in batch:
+                if self.brake.admits(checked.family):
+                    self.record(checked)
+            self.progress()
+
+    def record(self, checked: Checked) -> None:
+        self.done += 1
+        self.calls += filter(None, [checked.call])
+        for ending in checked.endings:
+            result = self.results[ending.property]
+            result.counts[ending.end] += 1
+            result.errors += [] if ending.error is None else [ending.error]
+            for label, values in ending.samples.items():
+                result.samples.setdefault(label, []).extend(values)
+            self.reasons[result.name] = self.reasons[result.name] or ending.reason
+        for fault in self.faults.add(checked):
+            self.emit(Found(self.faults.failure(fault)))
+        self.brake = self.brake.after(checked, self.settings)
+
+    def explain(self) -> None:
+        for fault in self.faults.found.values():
+            if fault.smallest.evidence:
+                fault.hint = CAUSES.get(fault.smallest.cause) or hint_for(fault.witnesses, self.settings.tolerance)
+            if self.settings.shrink and not fault.known and fault.smallest.kind != "our-fault":
+                self.emit(Shrinking(self.faults.failure(fault)))
+                make_smallest(fault, next(subject for subject in self.subjects if subject.form == fault.form))
+                fault.worst = max(fault.worst, fault.smallest, key=lambda example: example.error)
+            self.emit(Found(self.faults.failure(fault)))
+
+    def progress(self) -> None:
+        self.emit(Progress(self.statuses(self.faults.failures()), self.done, self.total))
+
+    def statuses(self, failures: Sequence[Failure]) -> tuple[PropertyResult, ...]:
+        for name, result in self.results.items():
+            own = [failure for failure in failures if name in failure.properties]
+            fatal = {failure.kind for failure in own if failure.fatal}
+            if fatal:
+                result.status = "failed" if fatal - {"our-fault"} else "error"
+            elif any(failure.known and failure.kind not in EXCUSED for failure in own):
+                result.status = "known"
+            else:
+                result.status = "passed" if result.instances else "skipped"
+            lacking = ", ".join(end for end in result.counts if end != "unmet")
+            reason = f"no instance got a verdict: {lacking}" if lacking else self.reasons[name] or str(self.brake)
+            reason = reason or "none of its instances is in the chosen families"
+            result.reason = reason if result.status == "skipped" else ""
+        return tuple(self.results.values())
+
+    def report(self) -> Report:
+        failures, settings, stopped = self.faults.failures(), self.settings, str(self.brake)
+        whole = self.drawing and not stopped  # Only a whole search can show that an entry is stale.
+        judged = [key for key in settings.known_failures if whole and _covers(settings.properties, key)]
+        stale = tuple(key for key in judged if key not in self.faults.matched)
+        name, version = self.solver.name, self.solver.version
+        return Report(name, version, settings, self.statuses(failures), failures, tuple(self.calls), stale, stopped)
+
+
+def _covers(names: Sequence[str] | None, key: str) -> bool:
+    """Whether a run of these properties would have met the known failure."""
+    return names is None or bool(set(names) & set(key.split(":")))
+
+
+def _chosen(names: Sequence[str] | None) -> list[Property]:
+    if unknown := [name for name in names or () if name not in PROPERTIES]:
+        raise ValueError(f"there is no property {unknown[0]!r}. There are: {', '.join(PROPERTIES)}")
+    return [prop for name, prop in PROPERTIES.items() if names is None or name in names]

@@ -1,0 +1,1 @@
+"""What users keep: saved failures, baselines and standalone scripts."""

@@ -1,0 +1,1 @@
+"""Each objective in CVXPY, as its paper writes it."""

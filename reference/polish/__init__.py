@@ -1,0 +1,1 @@
+"""From CVXPY's rough answer to one that is right to rounding."""

@@ -1,0 +1,61 @@
+"""From a rough answer, or none, to coefficients and a dual point that are right to rounding."""
+
+import math
+from collections.abc import Iterator
+
+from lassoproof import ConstrainedProblem, Objective, ScoreProblem
+from lassoproof.arrays import Floats, length
+from lassoproof.reference.polish.active_set import ActiveSet
+from lassoproof.reference.polish.atoms import GroupAtoms, PairAtoms
+from lassoproof.reference.polish.newton import newton
+from lassoproof.reference.polish.rules import SMALLEST_SIGMA, Fixed, Rule, WithinRadius, WithNoise
+
+#: The passes over X before each try at Newton's method. Their sum bounds the work.
+PASSES = (1, 2, 4, *[8] * 10, *[32] * 10, *[128] * 20)
+
+
+def polished(problem: Objective, start: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Flattened coefficients and dual points, for the caller to certify until one is good enough."""
+    if isinstance(problem, ConstrainedProblem):
+        yield from _constrained(problem, start)
+        return
+    if isinstance(problem, ScoreProblem):
+        atoms: GroupAtoms | PairAtoms = PairAtoms(problem, problem.a)
+    else:
+        atoms = GroupAtoms(problem, penalised=problem.strength > 0)
+    if not problem.scaled:
+        yield from _candidates(atoms, Fixed(problem.n * problem.strength), start)
+        return
+    root_n, largest = math.sqrt(problem.n), length(problem.y)
+    for coef, residual in _candidates(atoms, WithNoise(root_n * problem.strength, largest), start):
+        sigma = max(length(residual), SMALLEST_SIGMA * largest) / root_n
+        yield coef, residual / (sigma or 1.0)
+
+
+def _constrained(problem: ConstrainedProblem, start: Floats) -> Iterator[tuple[Floats, Floats]]:
+    # Least squares first: it is the answer if it is feasible, and otherwise the radius is not absurdly large.
+    for coef, residual in _candidates(GroupAtoms(problem, penalised=False), Fixed(0.0), start):
+        if problem.penalty.value(coef.reshape(problem.coef_shape)) <= problem.radius:
+            yield coef, residual
+    atoms = GroupAtoms(problem)
+    rule = WithinRadius(problem.radius) if problem.radius else Fixed(2 * problem.n * problem.lam_max)
+    for coef, residual in _candidates(atoms, rule, start):
+        if (penalty := float(atoms.weights @ atoms.norms(coef, atoms.q))) > problem.radius:
+            coef[atoms.weights[atoms.index] > 0] *= problem.radius / penalty
+        yield coef, residual
+
+
+def _candidates(atoms: GroupAtoms | PairAtoms, rule: Rule, start: Floats) -> Iterator[tuple[Floats, Floats]]:
+    active = ActiveSet(atoms, rule)
+    active.offer(*atoms.parts(start.ravel()))
+    for passes in PASSES:
+        improving = all(active.improve() for _ in range(passes))
+        if isinstance(atoms, GroupAtoms) and 1 < atoms.q < math.inf and active.n_lam > 0:
+            coef, residual = newton(atoms, rule, active.refined_coef(), active.n_lam)
+            yield coef, residual
+            active.offer(*atoms.parts(coef))
+        if not improving:
+            break
+    yield active.refined_coef(), active.residual
+    if isinstance(atoms, GroupAtoms) and atoms.q == math.inf and active.n_lam > 0:
+        yield newton(atoms, rule, active.refined_coef(), active.n_lam)
