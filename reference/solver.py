@@ -70,7 +70,7 @@ def finish(problem: Objective, start: Floats) -> Solution:
             coef = reduce_support(problem, flat.reshape(problem.coef_shape)) + 0.0  # Adding zero turns −0 into 0.
             proof = certify(problem, coef, dual.reshape(problem.y.shape), tol=TARGET)
             if best is None or proof.gap < best.gap:
-                sigma = problem.loss(problem.residual(coef)) if problem.scaled else None
+                sigma = problem.residual_loss(problem.residual(coef)) if problem.scaled else None
                 best = Solution(coef, proof.objective, proof.gap, proof.dual, sigma)
             if best.gap <= TARGET:
                 break

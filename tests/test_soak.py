@@ -84,7 +84,7 @@ class Soak:
         difference = abs(problem.objective(first.coef) - problem.objective(second.coef))
         self._require(difference <= allowed, "the objectives differ", problem)
         if not problem.scaled:  # Each fit has ‖X(b − b*)‖²/(2n) ≤ allowed, and the two errors may add.
-            distance = problem.loss(problem.residual(first.coef) - problem.residual(second.coef))
+            distance = problem.residual_loss(problem.residual(first.coef) - problem.residual(second.coef))
             self._require(distance <= 4 * allowed, "the fitted values differ", problem)
 
     def _require(self, holds, fault, problem):

@@ -43,7 +43,7 @@ def certify(problem: Objective, coef: Any, dual: Any = None, *, tol: float = 1e-
         gap, best = math.inf, DualPoint(problem.with_multipliers(np.zeros_like(residual)), np.zeros_like(coef), 0.0)
         if not objective < math.inf:
             return Certificate(math.inf, math.inf, math.inf, problem.infeasibility(coef), best.theta[: problem.n])
-        sigma = problem.loss(residual) if problem.scaled else 1.0
+        sigma = problem.residual_loss(residual) if problem.scaled else 1.0
         guesses.append(residual / (sigma or 1.0))
         if problem.scaled:  # Where the fit interpolates, its residual is only rounding.
             guesses.append(np.zeros_like(residual))

@@ -61,7 +61,7 @@ class Objective(Immutable):
             return precise_residual(self.X, self.y, coef)
         return np.asarray(self.y - self.X @ coef)
 
-    def loss(self, residual: Floats) -> float:
+    def residual_loss(self, residual: Floats) -> float:
         mean_square = float(np.vdot(residual, residual)) / self.n
         return math.sqrt(mean_square) if self.scaled else mean_square / 2
 
@@ -69,11 +69,11 @@ class Objective(Immutable):
         """The value minimised, which is infinite if an excluded group is not zero."""
         coef = as_shaped("coef", coef, self.coef_shape)
         penalty = self.penalty.value(coef)
-        return self.loss(self.residual(coef)) + (self.strength * penalty if penalty < math.inf else penalty)
+        return self.residual_loss(self.residual(coef)) + (self.strength * penalty if penalty < math.inf else penalty)
 
     @property
     def objective_at_zero(self) -> float:
-        return self.loss(self.y)
+        return self.residual_loss(self.y)
 
     def infeasibility(self, coef: Floats) -> float:
         """How far coef is from meeting the constraints, relative to their size."""
@@ -105,9 +105,9 @@ class Objective(Immutable):
         if self.scaled:  # D(θ) = ⟨θ, y⟩/n, for ‖θ‖ ≤ √n
             # With no correlation θ may grow towards the sphere, though not so far that its rounding would count.
             shrink = min(math.sqrt(self.n) / (length(theta) or 1.0), 1.0 if dual.correlation.any() else 2.0)
-            loss_gap = self.loss(residual) - shrink * float(theta @ residual) / self.n
+            loss_gap = self.residual_loss(residual) - shrink * float(theta @ residual) / self.n
         else:  # D(θ) = (‖y‖² − ‖y − θ‖²)/(2n)
-            loss_gap = self.loss(residual - theta)
+            loss_gap = self.residual_loss(residual - theta)
         return abs(loss_gap) + float(self.slackness(coef, shrink * dual.correlation, dual.strength).sum())
 
     def slackness(self, coef: Floats, correlation: Floats, strength: float) -> Floats:
@@ -131,7 +131,7 @@ class Objective(Immutable):
             block = unit_columns(dense_columns(self.X, free))[0]
             residual = residual - block @ np.linalg.lstsq(block, residual, rcond=rank_cutoff(block))[0]
         lam = self.penalty.least_lam(np.asarray(self.dual_design.T @ self.with_multipliers(residual))) / self.n
-        return lam / self.loss(residual) if self.scaled and lam else lam
+        return lam / self.residual_loss(residual) if self.scaled and lam else lam
 
     def in_guaranteed_domain(self) -> bool:
         """Whether lassoproof's solvers promise an answer. This takes a singular value decomposition of X."""

@@ -21,7 +21,7 @@ def judged(problem: Objective, coef: Floats, dual: Floats, tol: float) -> Soluti
             coef = reduce_support(problem, coef)
         certificate = certify(problem, coef, dual, tol=tol)
         if (gap := certificate.gap) <= tol:
-            sigma = problem.loss(problem.residual(coef)) if problem.scaled else None
+            sigma = problem.residual_loss(problem.residual(coef)) if problem.scaled else None
             return Solution(coef, certificate.objective, gap, certificate.dual, sigma)
     raise NotCertifiedError(
         f"fast reached a gap of {gap:.2g} on {problem!r}, not the tolerance {tol:g}. Rounding limits the gap where "

@@ -73,7 +73,9 @@ def claims(trial: Trial) -> None:
     for fit, gap in per_fit("gap"):
         _check_gap(trial, fit, gap)
     for fit, sigma in per_fit("sigma") if trial.problem.scaled else []:
-        miss = abs(sigma - fit.problem.loss(fit.problem.residual(fit.coef))) / (fit.problem.objective_at_zero or 1.0)
+        miss = abs(sigma - fit.problem.residual_loss(fit.problem.residual(fit.coef))) / (
+            fit.problem.objective_at_zero or 1.0
+        )
         trial.require(miss, math.sqrt(trial.tolerance), "the relative distance of sigma from ‖y − Xb‖/√n")
     if "intercept" in values and not trial.instance.fit_intercept:
         size = np.abs(values["intercept"]).max(initial=0) / (np.abs(trial.problem.y).max() or 1.0)

@@ -31,7 +31,7 @@ def matches_reference(trial: Trial) -> None:
     agree(trial, fit, best, "from the reference's")
     if problem.strength and not problem.scaled:
         # The fitted values move by √(2nε) at most, which bounds the change in the loss, and so that in the penalty.
-        bound = 2 * epsilon + 2 * math.sqrt(epsilon * problem.loss(problem.residual(best)))
+        bound = 2 * epsilon + 2 * math.sqrt(epsilon * problem.residual_loss(problem.residual(best)))
         distance = problem.strength * abs(problem.penalty.value(fit.coef) - problem.penalty.value(best))
         scale = problem.objective_at_zero or 1.0
         trial.require(distance / scale, bound / scale, "the relative difference from the reference's penalty")
@@ -105,5 +105,5 @@ def monotone_path(trial: Trial) -> None:
     scale, epsilon = problem.objective_at_zero or 1.0, 2 * trial.tolerance
     fall = problem.strength * (problem.penalty.value(high.coef) - problem.penalty.value(low.coef))
     trial.require(max(fall, 0.0) / scale, 2 * epsilon, "the relative fall in the penalty as lam halves")
-    rise = problem.loss(problem.residual(low.coef)) - problem.loss(problem.residual(high.coef))
+    rise = problem.residual_loss(problem.residual(low.coef)) - problem.residual_loss(problem.residual(high.coef))
     trial.require(max(rise, 0.0) / scale, 3 * epsilon, "the relative rise in the loss as lam halves")

@@ -28,7 +28,7 @@ def _penalised(problem: Objective, lam: float) -> Problem:
 def scaled_fixed_point(trial: Trial) -> None:
     """The answer is the Lasso at lam = σ·lam0, with σ = ‖y − Xb‖/√n its own (Bellec and Zhang, Proposition 2.4 (i))."""
     problem, fit = trial.problem, trial.fit()
-    sigma = problem.loss(problem.residual(fit.coef))
+    sigma = problem.residual_loss(problem.residual(fit.coef))
     trial.assume(sigma > 1e-3 * problem.objective_at_zero, "the fit interpolates")
     # At this σ the joint objective is the Lasso's over σ, so an error of ε there is at most σ·ε here.
     doubled = replace(fit, tolerance=2.01 * fit.tolerance)

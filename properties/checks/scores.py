@@ -33,7 +33,7 @@ def score_kkt_bound(trial: Trial) -> None:
     trial.assume(problem.objective_at_zero > 0, "z is zero")
     residual = problem.residual(fit.coef)
     correlation = np.asarray(problem.X.T @ residual) - problem.a * (problem.z @ residual)  # XQ = X − zaᵀ
-    lam = problem.strength * (problem.loss(residual) if problem.scaled else 1.0)
+    lam = problem.strength * (problem.residual_loss(residual) if problem.scaled else 1.0)
     # An answer within the tolerance has r within √(2·tolerance)·‖z‖ of a vector that meets the bound.
     reach = length(problem.z) * (problem.column_norms + length(problem.z) * np.abs(problem.a))
     excess = np.maximum(np.abs(correlation) - 2 * problem.n * lam, 0.0) / np.where(reach > 0, reach, 1.0)

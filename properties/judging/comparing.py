@@ -24,7 +24,7 @@ def agree(trial: Trial, fit: Answer, other: Floats, where: str) -> None:
     distance = abs(problem.objective(fit.coef) - problem.objective(other))
     trial.require(distance / scale, 2 * trial.tolerance, f"the relative difference of objectives {where}")
     if not problem.scaled:
-        distance = problem.loss(problem.residual(fit.coef) - problem.residual(other))
+        distance = problem.residual_loss(problem.residual(fit.coef) - problem.residual(other))
         trial.require(distance / scale, 4 * trial.tolerance, f"the squared distance of fitted values {where}")
 
 

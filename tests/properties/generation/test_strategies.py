@@ -110,7 +110,7 @@ def test_draws_depend_on_the_seed_alone_and_leave_no_files(tmp_path, drawn):
     (tmp_path / "solver.py").write_text("CONSTANTS = [101, 202, 303, 1234, 56789]")
     script = (
         "import solver; from lassoproof.properties import problems\n"
-    script += "from lassoproof.properties.generation import sampling\n"
+        "from lassoproof.properties.generation import sampling\n"
         "print([float(p.X.sum()) for p in sampling.sample(problems(), 400, 0)])"
     )
     printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True)
