@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     intercept = {"name": "(intercept)", "group": "", "coef": fit.intercept}
     tables.write(args, report, [intercept, *report["coefficients"]])
     if args.plot:
-        from lassoproof.cli.plots.analysis import draw_path
+        from lassoproof.cli.plots.fit import draw_path
 
         prepared = model.prepare(sample)
         lams = grid(prepared)

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     if len(shown) < len(rows):
         title += f", the {len(shown)} of {len(rows):,} with the smallest p-values"
     if args.plot:
-        from lassoproof.cli.plots.analysis import draw_intervals
+        from lassoproof.cli.plots.infer import draw_intervals
 
         draw_intervals(shown, data.target, title).savefig(args.plot)
 

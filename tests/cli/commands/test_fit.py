@@ -1,5 +1,4 @@
 import csv
-import json
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -12,35 +11,10 @@ from numpy.testing import assert_allclose
 
 from lassoproof import Problem, reference
 from lassoproof.cli import main
-from lassoproof.cli.readers import contrasts, reader
-from lassoproof.inference import L1LqRegressor, L1LqRegressorCV, debias
+from lassoproof.cli.readers import reader
+from lassoproof.inference import L1LqRegressor, L1LqRegressorCV
 
 AWKWARD = ["=1+1", "[red]$\\x$", "_a\x1b[2J", "a-b"]
-
-
-@pytest.fixture
-def frame(rng):
-    frame = pd.DataFrame(rng.standard_normal((60, 4)) * [1, 10, 0.1, 1] + 5, columns=["a", "b", "c", "d"])
-    frame["site"] = rng.choice(["east", "north", "west"], 60)
-    frame["y"] = 3 + frame.a - 0.1 * frame.b + 2 * (frame.site == "west") + 0.5 * rng.standard_normal(60)
-    return frame
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Run a command on a table, in an empty folder, and return its JSON."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, frame, *options, target="y"):
-        frame.to_csv("data.csv", index=False)
-        assert main([command, "data.csv", "--target", target, "--json", "out.json", "--jobs", "1", *options]) == 0
-        return json.loads((tmp_path / "out.json").read_text("utf-8"), parse_constant=pytest.fail)
-
-    return run
-
-
-def design(frame):
-    return pd.get_dummies(frame.drop(columns="y"), prefix_sep="=", drop_first=True, dtype=float)
 
 
 def coefficients(report):
@@ -63,9 +37,9 @@ def test_birthwt_is_the_same_through_the_command_the_estimator_and_the_reference
     assert report["certificate"]["objective"] == pytest.approx(exact.objective, rel=1e-9)
 
 
-def test_fit_cross_validates_as_the_estimator_does(run, frame, capsys):
+def test_fit_cross_validates_as_the_estimator_does(run, frame, design, capsys):
     report = run("fit", frame, "--csv", "out.csv", "--q", "inf")
-    model = L1LqRegressorCV(groups=[0, 1, 2, 3, 4, 4], q=np.inf, standardize=True).fit(design(frame), frame.y)
+    model = L1LqRegressorCV(groups=[0, 1, 2, 3, 4, 4], q=np.inf, standardize=True).fit(design, frame.y)
     assert report["lam"] == pytest.approx(model.lam_)
     assert_allclose(coefficients(report), [model.intercept_, *model.coef_], atol=1e-8)
     assert_allclose(pd.read_csv("out.csv").coef, coefficients(report))
@@ -76,45 +50,9 @@ def test_fit_cross_validates_as_the_estimator_does(run, frame, capsys):
     assert printed.err == ""
 
 
-def test_fit_at_zero_is_least_squares_on_the_users_scale(run, frame):
-    expected = np.linalg.lstsq(np.c_[np.ones(60), design(frame)], frame.y)[0]
+def test_fit_at_zero_is_least_squares_on_the_users_scale(run, frame, design):
+    expected = np.linalg.lstsq(np.c_[np.ones(60), design], frame.y)[0]
     assert_allclose(coefficients(run("fit", frame, "--lam", "0", "--plot", "path.png")), expected, atol=1e-4)
-
-
-def test_infer_reports_debias(run, frame, capsys):
-    report = run("infer", frame.assign(flat=1.5), "--level", "0.9")
-    expected = debias(design(frame).assign(flat=1.5), frame.y, level=0.9, groups=[0, 1, 2, 3, 4, 4, 5])
-    *rows, flat = report["estimates"]
-    assert_allclose([[row["low"], row["high"]] for row in rows], np.c_[expected.low, expected.high][:-1], atol=1e-6)
-    assert (flat["low"], flat["pvalue"]) == (None, None)
-    assert "No interval for 'flat'" in capsys.readouterr().out
-    (test,) = report["group_tests"]
-    assert (test["group"], test["df"]) == ("site", 2)
-    assert test["pvalue"] < 1e-6
-
-
-def test_infer_takes_contrasts_by_name(run, frame):
-    (row,) = run("infer", frame, "--contrast", "site=west - site=north")["estimates"]
-    expected = debias(design(frame), frame.y, a=[0, 0, 0, 0, -1, 1], groups=[0, 1, 2, 3, 4, 4])
-    assert row["name"] == "site=west - site=north"
-    assert row["estimate"] == pytest.approx(expected.estimate[0])
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [("a - b", [1, -1, 0, 0]), ("a-b", [0, 0, 1, 0]), ("-0.5*A+1e-1 * 2nd dose + a", [0.5, 0, 0, 0.1])],
-)
-def test_contrasts(text, expected):
-    assert contrasts.parse(text, ["a", "b", "a-b", "2nd dose"]).tolist() == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("a - c", "no predictor 'c'"), ("a b", "no predictor 'a b'"), ("a - a", "zero"), ("a -", "cannot read")],
-)
-def test_bad_contrasts(text, cause):
-    with pytest.raises(ValueError, match=cause):
-        contrasts.parse(text, ["a", "b"])
 
 
 @pytest.mark.parametrize(("command", "options"), [("fit", ["--lam", "0.001"]), ("infer", [])])

@@ -1,18 +1,15 @@
-"""The plots of `fit` and `infer`."""
-
-from collections.abc import Sequence
+"""The plot of `fit`."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lassoproof.arrays import Floats
+from lassoproof.cli.plots.labels import label
 from lassoproof.cli.readers.reader import Data
-from lassoproof.cli.reports.tables import Row, printable
 from lassoproof.inference.fitting.cross_validation import CrossValidation
 
 NAMED_GROUPS = 10  # as many as matplotlib has colours
-LONGEST_LABEL = 40
 
 
 def draw_path(
@@ -23,7 +20,7 @@ def draw_path(
     panels = figure.subplots(2 if validation else 1, squeeze=False, sharex=True)[:, 0]
     _draw_coefficients(panels[0], data.group_names, lams, coefs, lam)
     panels[0].set_ylabel("coefficient per standard deviation" if scaled else "coefficient")
-    panels[0].set_title(f"{_label(data.target)}: fitted at λ = {lam:.4g}")
+    panels[0].set_title(f"{label(data.target)}: fitted at λ = {lam:.4g}")
     if validation:
         low, high = validation.mse - validation.stderr, validation.mse + validation.stderr
         panels[1].fill_between(validation.lams, low, high, alpha=0.2, linewidth=0)
@@ -48,27 +45,4 @@ def _draw_coefficients(axes: Axes, groups: list[str], lams: Floats, coefs: Float
     ]
     axes.axhline(0, color="black", linewidth=0.5)
     if named:
-        axes.legend(lines, [_label(group) for group in named], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-
-
-def draw_intervals(rows: Sequence[Row], target: str, title: str) -> Figure:
-    """An estimate and its interval for each row, in colour if the interval leaves out zero."""
-    figure = Figure(figsize=(8, 1.4 + 0.26 * len(rows)), dpi=130, layout="constrained")
-    axes = figure.subplots()
-    for place, row in enumerate(rows):
-        if np.isfinite(row["stderr"]):
-            colour = "0.5" if row["low"] <= 0 <= row["high"] else "C0"
-            axes.plot([row["low"], row["high"]], [place, place], color=colour)
-            axes.plot(row["estimate"], place, "o", color=colour, markersize=4)
-        else:
-            axes.text(0.01, place, "no interval", color="0.5", va="center", transform=axes.get_yaxis_transform())
-    axes.axvline(0, color="black", linewidth=0.5)
-    axes.set_yticks(range(len(rows)), [_label(row["name"]) for row in rows])
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="de-biased estimate", title=f"{_label(target)}: {title}")
-    return figure
-
-
-def _label(name: str) -> str:
-    """Short text, with the dollar signs that would start a formula escaped."""
-    short = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
-    return printable(short).replace("$", r"\$")
+        axes.legend(lines, [label(group) for group in named], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
