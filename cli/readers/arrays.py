@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from lassoproof.arrays import Design, dense_columns
-from lassoproof.cli.readers.common import Predictors, check_distinct, check_size, find, find_all, listing
+from lassoproof.cli.readers.common import Predictors, check_distinct, check_size, find, find_all, listing, named_roles
 
 MAX_VALUES = 100_000_000
 MAX_SIDE = 5_000_000
@@ -22,7 +22,7 @@ REMEDY = "load the data in Python and call lassoproof.inference, which has no su
 def read(path: Path, args: argparse.Namespace) -> Predictors:
     if args.categorical:
         raise ValueError("--categorical is for tables; the columns of an array are used as they are")
-    arrays = FORMATS[path.suffix.lower()](path, args.target)
+    arrays = FORMATS[path.suffix.lower()](path, args.target, named_roles(args))
     X, y = _numbers(arrays["X"], "X"), _numbers(arrays["y"], "y")
     if X.ndim != 2:
         raise ValueError(f"X must be a matrix, but its shape is {X.shape}")
@@ -42,10 +42,21 @@ def read(path: Path, args: argparse.Namespace) -> Predictors:
     response = dense_columns(y, np.arange(1)) if y.ndim == 2 else np.asarray(y)[:, None]
     _check_finite(X, names)
     _check_finite(response, ["y"])
-    return Predictors(X, response[:, 0], names, names, groups, args.target or "y", [])
+    roles = {option: _role(arrays[option], option, n) for option in named_roles(args)}
+    return Predictors(X, response[:, 0], names, names, groups, args.target or "y", [], {}, roles)
 
 
-def _npz(path: Path, target: str | None) -> dict[str, Any]:
+def _role(array: Any, option: str, rows: int) -> Any:
+    if array.shape not in [(rows,), (rows, 1)]:
+        raise ValueError(f"{option} must have one value for each of the {rows} rows of X, not shape {array.shape}")
+    if option == "--cluster" and array.dtype.kind in "SU":
+        return array.ravel()
+    values = dense_columns(_numbers(array.reshape(rows, 1), option), np.arange(1))
+    _check_finite(values, [option])
+    return values[:, 0]
+
+
+def _npz(path: Path, target: str | None, roles: dict[str, str]) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             stored = [name.removesuffix(".npy") for name in archive.namelist()]
@@ -53,6 +64,7 @@ def _npz(path: Path, target: str | None) -> dict[str, Any]:
                 raise ValueError(f"it needs arrays named X and y, but holds {listing(stored)}")
             keys = {"X": "X", "y": find(target or "y", stored, "--target", "array")}
             keys |= {key: key for key in ("groups", "names") if key in stored}
+            keys |= {option: find(name, stored, option, "array") for option, name in roles.items()}
             return {key: _member(archive, name) for key, name in keys.items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
         raise ValueError(f"it is damaged, or was not written by numpy.savez ({error})") from error
@@ -75,15 +87,19 @@ def _member(archive: zipfile.ZipFile, name: str) -> Any:
         return npy.read_array(file, allow_pickle=False)
 
 
-def _matrix_market(path: Path, target: str | None) -> dict[str, Any]:
+def _matrix_market(path: Path, target: str | None, roles: dict[str, str]) -> dict[str, Any]:
     if target is None or not Path(target).is_file():
         raise ValueError("a Matrix Market file holds X alone; give --target a file with y, as .mtx or a number a line")
     X = _mtx(path)
+    beside = {option: _vector(option, name, X.shape[0]) for option, name in roles.items()}
+    return {"X": X, "y": _vector("--target", target, X.shape[0]), **beside}
+
+
+def _vector(option: str, path: str, rows: int) -> Any:
     try:
-        y = _mtx(Path(target)) if target.lower().endswith(".mtx") else _one_a_line(target, X.shape[0])
-    except ValueError as error:
-        raise ValueError(f"--target {target}: {error}") from error
-    return {"X": X, "y": y}
+        return _mtx(Path(path)) if path.lower().endswith(".mtx") else _one_a_line(path, rows)
+    except (ValueError, OSError) as error:
+        raise ValueError(f"{option} {path}: {error}") from error
 
 
 def _one_a_line(path: str, rows: int) -> Any:

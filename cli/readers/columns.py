@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lassoproof.arrays import Floats
-from lassoproof.cli.readers.common import Predictors, check_distinct, find, find_all, fold, listing, tidy
+from lassoproof.cli.readers.common import Predictors, check_distinct, find, find_all, fold, listing, named_roles, tidy
 from lassoproof.cli.readers.table import Table, check_shape
+from lassoproof.inference.encoding import Encoding
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", ".", "-", "--", "–", "—"}
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|##+")
@@ -27,7 +28,8 @@ def convert(table: Table, args: argparse.Namespace) -> Predictors:
     target = find(args.target, available, "--target")
     if cells.empty:
         raise ValueError("it has column names but no rows of data")
-    dropped = {target, *find_all(args.drop, available, "--drop")}
+    roles = {option: find(name, available, option) for option, name in named_roles(args).items()}
+    dropped = {target, *roles.values(), *find_all(args.drop, available, "--drop")}
     categorical = set(find_all(args.categorical, available, "--categorical"))
     numeric = set(find_all(args.numeric, available, "--numeric"))
 
@@ -52,19 +54,22 @@ def convert(table: Table, args: argparse.Namespace) -> Predictors:
         raise ValueError(f"row {cells.index[-1]} is the total of the rows above it; delete it")
 
     y = numbers.pop(target)
-    dummies = {name: list(found.categories[1:]) for name, found in categories.items()}
+    columns = numbers | categories
+    predictors = pd.DataFrame({name: columns[name] for name in available if name in columns})
+    encoding = Encoding.of(predictors)
     for name, found in categories.items():
-        use = "holds categories, each compared with" if dummies[name] else "is left out: it is always"
+        use = "holds categories, each compared with" if len(found.categories) > 1 else "is left out: it is always"
         notes.append(f"Column {name!r} {use} {found.categories[0]!r}.")
-    layout = [(name, category) for name in available if name not in dropped for category in dummies.get(name, [None])]
-    check_shape(len(cells), len(layout))
-    X = np.empty((len(cells), len(layout)), order="F")
-    for j, (name, category) in enumerate(layout):
-        X[:, j] = numbers[name] if category is None else categories[name] == category
-    names = [name if category is None else f"{name}={category}" for name, category in layout]
-    check_distinct(names)
-    sources = [name for name, _ in layout]
-    return Predictors(X, y, names, sources, sources, target, notes)
+    check_shape(len(cells), len(encoding.names))
+    values = {
+        option: _categories(cells[name]).codes
+        if option == "--cluster"
+        else _numbers(cells[name], table.decimal, f"{option} needs a plain number in every row")
+        for option, name in roles.items()
+    }
+    known = {name: found for name, found in encoding.categories.items() if found}
+    X, sources = encoding.matrix(predictors), encoding.sources
+    return Predictors(X, y, encoding.names, sources, sources, target, notes, known, values)
 
 
 def _tidy(table: Table) -> tuple[pd.DataFrame, list[str]]:

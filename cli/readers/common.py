@@ -1,11 +1,13 @@
 """What the readers of tables and of arrays share: their result, size limits, and finding columns by name."""
 
+import argparse
 import csv
 import difflib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 from lassoproof import TooLargeError
 from lassoproof.arrays import Design, Floats
@@ -20,6 +22,14 @@ class Predictors:
     groups: list[str]  # its group in the file
     target: str
     notes: list[str]
+    categories: dict[str, list[str]]  # of each of the file's columns that holds them, with the baseline first
+    roles: dict[str, Any]  # the values of the column that each of `named_roles` names
+
+
+def named_roles(args: argparse.Namespace) -> dict[str, str]:
+    """The options that set one column aside for a purpose, such as --cluster, with the name that each was given."""
+    given = {"--cluster": args.cluster, "--sample-weight": args.sample_weight, "--offset": args.offset}
+    return {option: name for option, name in given.items() if name is not None}
 
 
 def check_size(count: int, limit: int, unit: str, remedy: str) -> None:

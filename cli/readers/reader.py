@@ -1,16 +1,26 @@
 """The one reader of users' data files: its options, and the way from any format to `Data`."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from lassoproof import TooLargeError
-from lassoproof.arrays import Design, Floats, Integers
+from lassoproof.arrays import Booleans, Design, Floats, Integers
 from lassoproof.cli.readers import arrays, table
 from lassoproof.cli.readers.columns import convert
 from lassoproof.cli.readers.common import Predictors, find_all
+from lassoproof.inference.encoding import group_numbers
+
+ROLES: dict[str, dict[str, Any]] = {
+    "cluster": {"metavar": "COLUMN", "help": "rows with the same value in it belong together, as one patient's do"},
+    "sample_weight": {"metavar": "COLUMN", "help": "how many times each row counts"},
+    "offset": {"metavar": "COLUMN", "help": "added to the linear predictor as it is, such as the log of an exposure"},
+    "unpenalised": {"metavar": "COLUMNS", "action": "append", "help": "columns that are always kept, and not shrunk"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,10 +32,20 @@ class Data:
     group_names: list[str]  # of each column
     target: str
     notes: list[str]  # what was skipped or recoded, for the command to show
+    categories: dict[str, list[str]]  # of each of the file's columns that holds them, with the baseline first
+    unpenalised: Booleans  # of each column; a group is never split
+    clusters: Integers | None  # one number a row, from 0
+    sample_weight: Floats | None
+    offset: Floats | None
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        """For each of the file's columns of categories, the one that the others are compared with."""
+        return {name: found[0] for name, found in self.categories.items()}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the options that `read` uses. The command adds its own argument for the file."""
+def add_arguments(parser: argparse.ArgumentParser, roles: Sequence[str] = ()) -> None:
+    """Add the options that `read` uses, with those of `ROLES` that are asked for. The command adds the file."""
     options = parser.add_argument_group(
         "reading the data file",
         "CSV, TSV, Excel, Parquet, .npz or Matrix Market. COLUMNS is a list such as age,sex or a pattern such as "
@@ -39,6 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--numeric", "COLUMNS", "columns to keep though they look like identifiers"),
     ]:
         options.add_argument(option, action="append", default=[], metavar=metavar, help=meaning)
+    parser.set_defaults(**dict.fromkeys(ROLES))
+    for role in roles:
+        options.add_argument(f"--{role.replace('_', '-')}", **ROLES[role])
     options.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
     options.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves doubt")
     options.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of a text file (default: UTF-8)")
@@ -50,12 +73,25 @@ def read(path: str | Path, args: argparse.Namespace) -> Data:
     try:
         columns = _columns(path, args)
         group_names = _group_names(columns, args.group)
+        unpenalised = _unpenalised(columns, group_names, args.unpenalised or [])
     except ValueError as error:
         kind = TooLargeError if isinstance(error, TooLargeError) else ValueError
         raise kind(f"{path.name}: {error}") from error
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(group_names))}
-    groups = np.array([numbers[name] for name in group_names], np.intp) if len(numbers) < len(group_names) else None
-    return Data(columns.X, columns.y, columns.names, groups, group_names, columns.target, columns.notes)
+    clusters = columns.roles.get("--cluster")
+    return Data(
+        X=columns.X,
+        y=columns.y,
+        names=columns.names,
+        groups=group_numbers(group_names),
+        group_names=group_names,
+        target=columns.target,
+        notes=columns.notes,
+        categories=columns.categories,
+        unpenalised=unpenalised,
+        clusters=None if clusters is None else np.unique(clusters, return_inverse=True)[1],
+        sample_weight=columns.roles.get("--sample-weight"),
+        offset=columns.roles.get("--offset"),
+    )
 
 
 def _columns(path: Path, args: argparse.Namespace) -> Predictors:
@@ -90,3 +126,12 @@ def _group_names(columns: Predictors, options: list[str]) -> list[str]:
             f"--group {min(taken)}: a column or group outside it has that name; add it, or use another name"
         )
     return [chosen.get(source, group) for source, group in pairs]
+
+
+def _unpenalised(columns: Predictors, group_names: list[str], options: list[str]) -> Booleans:
+    chosen = set(find_all(options, list(dict.fromkeys(columns.sources)), "--unpenalised", "predictor"))
+    mask = np.array([source in chosen for source in columns.sources])
+    groups = np.array(group_names, object)
+    if split := set(groups[mask]) & set(groups[~mask]):
+        raise ValueError(f"--unpenalised names only part of the group {min(split)!r}; name all of it, or none")
+    return mask

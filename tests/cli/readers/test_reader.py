@@ -32,7 +32,7 @@ FRAME = pd.read_csv(io.StringIO(CLEAN))
 
 def read(path, *options):
     parser = argparse.ArgumentParser()
-    reader.add_arguments(parser)
+    reader.add_arguments(parser, roles=reader.ROLES)
     return reader.read(path, parser.parse_args([str(option) for option in options]))
 
 
@@ -153,6 +153,20 @@ def test_groups_go_by_name_and_pattern(read_text):
     ]:
         with pytest.raises(ValueError, match=cause):
             read_text(CLEAN, *options)
+
+
+def test_columns_with_a_role_are_no_predictors(read_text, tmp_path):
+    data = read_text(CLEAN, "--cluster", "Site", "--sample-weight", "age", "--unpenalised", "dose")
+    assert (data.names, data.clusters.tolist()) == (["dose"], [0, 1, 0, 2, 1, 2])
+    assert (data.sample_weight.tolist(), data.unpenalised.tolist()) == (X[:, 3].tolist(), [True])
+    data = read_text(CLEAN, "--unpenalised", "site")
+    assert (data.clusters, data.baselines) == (None, {"site": "north"})
+    assert data.unpenalised.tolist() == [False, True, True, False]
+    with pytest.raises(ValueError, match="only part of the group 'size'"):
+        read_text(CLEAN, "--group", "size=dose,age", "--unpenalised", "age")
+    np.savez(tmp_path / "data.npz", X=X, y=Y, who=list("bbaacc"), time=-Y)
+    data = read(tmp_path / "data.npz", "--cluster", "who", "--offset", "time")
+    assert (data.clusters.tolist(), data.offset.tolist()) == ([1, 1, 0, 0, 2, 2], (-Y).tolist())
 
 
 def test_excel(tmp_path):
