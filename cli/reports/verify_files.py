@@ -8,10 +8,11 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lassoproof.adapters.arrays import encode
 from lassoproof.cli.reports.verify_summary import LARGEST_IN_A_REPORT, Summary
+from lassoproof.files import write_text
 from lassoproof.properties import Failure
 from lassoproof.properties.diagnosis.describe import as_text, headline, printable
 from lassoproof.properties.judging.findings import Example
-from lassoproof.properties.storage.records import VERSION, write_text
+from lassoproof.properties.storage.records import VERSION
 
 
 def write_json(path: Path, summary: Summary) -> None:

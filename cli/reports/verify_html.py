@@ -6,9 +6,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from lassoproof.cli.reports.verify_summary import COLUMNS, LARGEST_IN_A_REPORT, Summary, cells
+from lassoproof.files import write_text
 from lassoproof.properties import Failure
 from lassoproof.properties.diagnosis.describe import headline, standing
-from lassoproof.properties.storage.records import write_text
 from lassoproof.properties.storage.reproducer import reproducer
 
 

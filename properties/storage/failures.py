@@ -11,11 +11,12 @@ from typing import Any
 
 from lassoproof.adapters import FunctionSolver, Solver
 from lassoproof.adapters.catalogue import ImportedSolver
+from lassoproof.files import write_text
 from lassoproof.properties.engine.events import Event, Finished, Found
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.judging.findings import Failure
 from lassoproof.properties.own_solvers import OwnSolver
-from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record, write_text
+from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record
 from lassoproof.properties.storage.reproducer import reproducer
 
 KIND = "saved failure"

@@ -1,31 +1,18 @@
 """The files that users keep: JSON that names its format and version, written whole or not at all."""
 
 import json
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from lassoproof.adapters import Instance, arrays
+from lassoproof.files import write_text
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.posing import problems_of
 
 T = TypeVar("T")
 
 VERSION = 1
-
-
-def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout, which must not be replaced
-        path.write_text(text, encoding="utf-8")
-        return
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        unfinished.write_text(text, encoding="utf-8", errors="backslashreplace")
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def write_record(path: Path, kind: str, record: dict[str, Any]) -> None:
