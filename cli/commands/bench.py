@@ -12,6 +12,7 @@ from lassoproof.benchmarks import PEERS, WORKLOADS, Rules, Workload, entrants, f
 from lassoproof.cli.progress import progress
 from lassoproof.cli.readers import reader
 from lassoproof.cli.reports.bench import BenchReport
+from lassoproof.files import check_writable
 
 #: Small enough for the reference to solve each in seconds.
 DEFAULT_WORKLOADS = ["lasso-tiny", "group-1.5", "group-3", "group-inf", "columns-*"]
@@ -64,8 +65,9 @@ def run(args: argparse.Namespace) -> int:
     report.summarise()
     if args.plot:
         from lassoproof.cli.plots.bench import plot
+        from lassoproof.cli.plots.saving import save
 
-        plot(report).savefig(args.plot)
+        save(plot(report), args.plot)
     took_part = {result.solver for row in report.rows for result in row.results}
     if idle := [name for name in args.solvers if name != "peers" and name not in took_part]:
         raise ValueError(f"{', '.join(idle)} can solve none of these workloads: choose others with --workload")
@@ -73,9 +75,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
-    for path in filter(None, [args.json, args.plot]):
-        if not path.parent.is_dir() or path.is_dir():
-            raise ValueError(f"cannot write {path}: give a file in a folder that exists")
+    for option, path in {"--json": args.json, "--plot": args.plot}.items():
+        if path is None:
+            continue
+        check_writable(path, option)
         if path.resolve() in [data.resolve() for data in args.data]:
             raise ValueError(f"writing {path} would overwrite the data")
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):

@@ -9,8 +9,10 @@ from rich.console import Console
 from rich.table import Table
 
 from lassoproof.cli import cluster
+from lassoproof.cli.plots.saving import save
 from lassoproof.cli.plots.study import plot
 from lassoproof.cli.progress import progress
+from lassoproof.files import check_writable, write_text
 from lassoproof.studies import STUDIES, Comparison, compare, simulate
 
 
@@ -35,13 +37,15 @@ def run(args: argparse.Namespace) -> int:
     checkpoint, draws_file, plot_file = (
         args.out / f"{study.name}-{size_name}-seed{args.seed}.{suffix}" for suffix in ("jsonl", "csv", "png")
     )
+    for path in (draws_file, plot_file):
+        check_writable(path, "--out")
     console.print(f"{study.source}: {study.claim}\n{size_name.capitalize()} size, {size.runs} runs, seed {args.seed}.")
     if checkpoint.exists():
         console.print(f"Resuming from {checkpoint}", soft_wrap=True)
     with cluster.workers(args), progress(study.name, size.runs * len(size.cells)) as advance:
         draws = simulate(study, size, seed=args.seed, checkpoint=checkpoint, progress=advance)
-    draws.to_csv(draws_file, index=False)
-    plot(study, draws).savefig(plot_file, dpi=120)
+    write_text(draws_file, draws.to_csv(index=False))
+    save(plot(study, draws), plot_file)
     checkpoint.unlink()
 
     comparisons = compare([*study.predictions, *size.predictions], draws)

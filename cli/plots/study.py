@@ -12,7 +12,7 @@ PANELS_IN_A_ROW = 3
 def plot(study: Study, draws: pd.DataFrame) -> Figure:
     columns = min(len(study.panels), PANELS_IN_A_ROW)
     rows = -(-len(study.panels) // columns)
-    figure = Figure(figsize=(max(8, 4.5 * columns), 4.2 * rows), layout="constrained")
+    figure = Figure(figsize=(max(8, 4.5 * columns), 4.2 * rows), dpi=120, layout="constrained")
     figure.suptitle(f"{study.source} ({draws['run'].nunique()} runs)")
     for number, panel in enumerate(study.panels, 1):
         axes = figure.add_subplot(rows, columns, number)

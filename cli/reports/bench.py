@@ -17,6 +17,7 @@ from rich.table import Column, Table
 from lassoproof.adapters.arrays import encode
 from lassoproof.benchmarks import Entrant, Result, Rules, Workload
 from lassoproof.benchmarks.timing import TimedRun
+from lassoproof.files import write_text
 
 FORMAT = 1
 
@@ -93,7 +94,7 @@ class BenchReport:
             "geometric_means": {against: mean for against, (mean, _) in self.means().items()},
             "workloads": [_row_json(row) for row in self.rows],
         }
-        path.write_text(json.dumps(document, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+        write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
 
 def _row_json(row: Row) -> dict[str, Any]:
