@@ -1,6 +1,8 @@
-"""A child process that exchanges lines of JSON with us, and cannot outlive us."""
+"""Child processes that cannot outlive us: one that exchanges lines of JSON with us, and joblib's workers."""
 
+import functools
 import json
+import multiprocessing
 import os
 import selectors
 import signal
@@ -10,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +29,33 @@ with contextlib.suppress(OSError):
     os.killpg(int(sys.argv[1]), signal.SIGKILL)
 shutil.rmtree(sys.argv[2], ignore_errors=True)
 """
+# This guard's input closes when its joblib worker ends, and the lifeline when we do. Nothing is sent on either.
+WORKER_GUARD = """
+import os, select, signal, sys
+lifeline, worker = map(int, sys.argv[1:])
+select.select([0, lifeline], [], [])
+if os.getppid() == worker:
+    os.kill(worker, signal.SIGKILL)
+"""
+WORKER_GUARDS: list["subprocess.Popen[bytes]"] = []  # held, to keep their input open
 LAST_OUTPUT = 2000  # bytes
+
+
+def ending_with_us() -> dict[str, Any]:
+    """Keywords for `joblib.Parallel`, by which its workers end when this process does, even by SIGKILL."""
+    return {"initializer": _guard_worker, "initargs": _lifeline()[:1]} if os.name == "posix" else {}
+
+
+@functools.cache  # joblib keeps its workers only while their initializer's arguments stay the same
+def _lifeline() -> tuple[Connection, Connection]:
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _guard_worker(lifeline: Connection) -> None:
+    guard = [sys.executable, "-I", "-S", "-c", WORKER_GUARD, str(lifeline.fileno()), str(os.getpid())]
+    WORKER_GUARDS.append(
+        subprocess.Popen(guard, stdin=subprocess.PIPE, pass_fds=[lifeline.fileno()], start_new_session=True)
+    )
 
 
 class Process:

@@ -1,8 +1,10 @@
 """The `lassoproof` command. It parses the arguments, and turns errors into an exit status."""
 
 import argparse
+import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -21,11 +23,18 @@ PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe has no λ, and no letters of many names
     try:
         return _run(_parse(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         print("lassoproof: interrupted", file=sys.stderr)
         return INTERRUPTED
+    except Exception:
+        # Python would exit with 1, which here says that a property failed.
+        traceback.print_exc()
+        print("lassoproof: stopped by the unexpected error above, with no verdict", file=sys.stderr)
+        return COULD_NOT_RUN
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -60,6 +69,8 @@ def _run(args: argparse.Namespace) -> int:
         # The reader, such as `head`, has left. Python would flush again at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except SystemExit as error:
+        raise RuntimeError(f"imported code called sys.exit({error.code!r})") from error
     except (ValueError, OSError, ImportError, MemoryError, NotCertifiedError) as error:
         cause = f"out of memory. {error}" if isinstance(error, MemoryError) else error
         print(f"lassoproof {args.command}: {cause}", file=sys.stderr)

@@ -2,25 +2,61 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from typing import Any
 
 from joblib import ParallelBackendBase, parallel_config
 
+from lassoproof.adapters.process import ending_with_us
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=_count, metavar="N", help="processes on this machine (default: one a core)")
+    where.add_argument("--jobs", type=count, metavar="N", help="processes on this machine (default: one a core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 
 @contextmanager
-def workers(args: argparse.Namespace) -> Iterator[None]:
-    """Send each `joblib.Parallel()` in the block to the workers that the arguments name."""
+def workers(args: argparse.Namespace, *, processes: bool = False) -> Iterator[None]:
+    """Send each `joblib.Parallel()` in the block to the workers that the arguments name.
+
+    Parameters
+    ----------
+    args : argparse.Namespace
+        It has `scheduler`, the address of a Dask scheduler or None for this machine, and `jobs`, the number of
+        workers on this machine or None for one a core.
+    processes : bool, default False
+        On this machine, use processes even for work that prefers threads, and end them if this process is killed.
+
+    Returns
+    -------
+    context manager
+        It gives no value.
+
+    Raises
+    ------
+    OSError
+        If a worker on this machine is killed, or the cluster has no workers, loses them all to one task, or stops.
+    ImportError
+        If a scheduler is named and Dask is not installed.
+
+    Examples
+    --------
+    >>> import joblib
+    >>> with workers(argparse.Namespace(jobs=1, scheduler=None)):
+    ...     joblib.Parallel()(joblib.delayed(abs)(number) for number in [-1, 2])
+    [1, 2]
+    """
     if args.scheduler is None:
-        with parallel_config(n_jobs=args.jobs or -1):
-            yield
+        backend = {"backend": "loky", **ending_with_us()} if processes else {}
+        try:
+            with parallel_config(n_jobs=args.jobs or -1, **backend):
+                yield
+        except BrokenExecutor as error:
+            raise OSError(
+                "a worker process crashed or was killed, perhaps for lack of memory: try fewer --jobs"
+            ) from error
         return
     try:
         from distributed import Client, KilledWorker
@@ -40,7 +76,7 @@ def workers(args: argparse.Namespace) -> Iterator[None]:
             raise OSError(f"the scheduler at {args.scheduler} stopped or cancelled the work") from error
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)

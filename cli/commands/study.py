@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     console.print(f"{study.source}: {study.claim}\n{size_name.capitalize()} size, {size.runs} runs, seed {args.seed}.")
     if checkpoint.exists():
         console.print(f"Resuming from {checkpoint}", soft_wrap=True)
-    with cluster.workers(args), progress(study.name, size.runs * len(size.cells)) as advance:
+    with cluster.workers(args, processes=True), progress(study.name, size.runs * len(size.cells)) as advance:
         draws = simulate(study, size, seed=args.seed, checkpoint=checkpoint, progress=advance)
     write_text(draws_file, draws.to_csv(index=False))
     save(plot(study, draws), plot_file)

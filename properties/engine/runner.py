@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import joblib
 
 from lassoproof.adapters import Solver
+from lassoproof.adapters.process import ending_with_us
 from lassoproof.properties.checks import PROPERTIES
 from lassoproof.properties.diagnosis.causes import CAUSES
 from lassoproof.properties.diagnosis.checking import Checked
@@ -130,7 +131,9 @@ class Run:
         due = itertools.takewhile(lambda _: not self.brake.stopped, batches)
         tasks = (joblib.delayed(Batch.run)(batch, self.brake) for batch in due)
         # Results come in order and meet the brake again here, so it does not matter how many were under way.
-        for batch in joblib.Parallel(self.settings.jobs, return_as="generator", batch_size=1)(tasks):
+        for batch in joblib.Parallel(self.settings.jobs, return_as="generator", batch_size=1, **ending_with_us())(
+            tasks
+        ):
             for checked in batch:
                 if self.brake.admits(checked.family):
                     self.record(checked)
