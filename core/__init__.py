@@ -2,7 +2,7 @@
 
 from lassoproof.certificate.gap import Certificate, certify
 from lassoproof.certificate.support import reduce_support
-from lassoproof.errors import NotCertifiedError, TooLargeError
+from lassoproof.errors import NoOptimumError, NotCertifiedError, TooLargeError
 from lassoproof.penalties.group_norm import Penalty
 from lassoproof.problems.constrained import ConstrainedProblem
 from lassoproof.problems.objective import Objective
@@ -14,6 +14,7 @@ from lassoproof.solution import Path, Solution
 __all__ = [
     "Certificate",
     "ConstrainedProblem",
+    "NoOptimumError",
     "NotCertifiedError",
     "Objective",
     "Path",

@@ -6,17 +6,35 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from lassoproof.errors import TooLargeError
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Booleans: TypeAlias = NDArray[np.bool_]
 Design: TypeAlias = "Floats | sp.csc_array[np.float64]"
 
 EPS = float(np.finfo(np.float64).eps)
+#: The most entries of a sparse X that are ever held dense.
+MAX_DENSE_ENTRIES = 20_000_000
 
 
 def dense_columns(X: Design, columns: Integers) -> Floats:
     """A dense copy of some columns."""
     return X[:, columns] if isinstance(X, np.ndarray) else X[:, columns].toarray()
+
+
+def has_room(X: Design, columns: int) -> bool:
+    """Whether this many columns may be held dense."""
+    return isinstance(X, np.ndarray) or X.shape[0] * columns <= MAX_DENSE_ENTRIES
+
+
+def require_room(X: Design, unpenalised: int) -> None:
+    """Refuse more unpenalised columns than may be held dense."""
+    if not has_room(X, unpenalised):
+        raise TooLargeError(
+            f"{unpenalised} unpenalised sparse columns of {X.shape[0]} rows are too many to certify: the "
+            f"limit is {MAX_DENSE_ENTRIES:,} entries. Use a lam above zero, or fewer weights of zero"
+        )
 
 
 def column_norms(X: Design) -> Floats:

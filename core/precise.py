@@ -36,7 +36,8 @@ def _dot(matrix: Floats, values: Floats) -> tuple[Floats, Floats]:
     return coarse.sum(axis=1), ((terms - coarse) + lost).sum(axis=1)
 
 
-def _chunks(X: Design, columns: Integers) -> list[Integers]:
+def column_chunks(X: Design, columns: Integers) -> list[Integers]:
+    """The columns, in runs that are small enough to hold dense."""
     width = max(1, _CHUNK_ENTRIES // X.shape[0])
     return [columns[start : start + width] for start in range(0, len(columns), width)]
 
@@ -44,7 +45,7 @@ def _chunks(X: Design, columns: Integers) -> list[Integers]:
 def precise_residual(X: Design, y: Floats, coef: Floats) -> Floats:
     """y − Xb, right to its last digits however much the terms cancel."""
     high, low = y, np.zeros_like(y)
-    for columns in _chunks(X, np.flatnonzero(coef.reshape(len(coef), -1).any(axis=1))):
+    for columns in column_chunks(X, np.flatnonzero(coef.reshape(len(coef), -1).any(axis=1))):
         large, small = _dot(dense_columns(X, columns), coef[columns])
         high, lost = two_sum(high, -large)
         low += lost - small
@@ -54,7 +55,7 @@ def precise_residual(X: Design, y: Floats, coef: Floats) -> Floats:
 def precise_correlation(X: Design, columns: Integers, high: Floats, low: Floats) -> Floats:
     """Xᵀ(high + low) for some columns, right to its last digits however much the terms cancel."""
     parts = [np.empty((0, *high.shape[1:]))]
-    for chunk in _chunks(X, columns):
+    for chunk in column_chunks(X, columns):
         rows = dense_columns(X, chunk).T
         large, small = _dot(rows, high)
         parts.append(large + (small + rows @ low))

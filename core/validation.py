@@ -152,11 +152,11 @@ def require_aligned(X: Any, **arguments: Any) -> None:
     if not hasattr(X, "columns"):
         return
     for name, values in arguments.items():
-        axis = "index" if name == "y" else "columns"
+        axis = "index" if name in ("y", "sample_weight", "offset") else "columns"
         ours, theirs = list(getattr(X, axis, ())), list(values.index) if hasattr(values, "loc") else []
         if is_reordering(ours, theirs):
             raise ValueError(
-                f"{name} has the {'row' if name == 'y' else 'column'} labels of X in another order: pass "
+                f"{name} has the {'row' if axis == 'index' else 'column'} labels of X in another order: pass "
                 f"{name}.loc[X.{axis}] to pair them by label, or {name}.to_numpy() to pair them by position"
             )
 

@@ -27,6 +27,8 @@ def solve(problem: Objective, *, tol: float = 1e-10, init: Any = None) -> Soluti
     `init` is a warm start. Raises `NotCertifiedError` if rounding keeps the gap above `tol`.
     """
     require_known(problem, (Problem, ConstrainedProblem, ScaledProblem, ScoreProblem))
+    if problem.options:
+        raise NotImplementedError(f"this solver does not take {', '.join(problem.options)} yet")
     tol = as_tolerance(tol)
     start = None if init is None else as_shaped("init", init, problem.coef_shape)
     if isinstance(problem, Problem):
@@ -74,7 +76,7 @@ def path(
         return solve_path(problem, grid, tol, start)
     order = np.argsort(-grid)
     falling, back = solve_path(problem, grid[order], tol, start), np.argsort(order)
-    return Path(grid, falling.coefs[back], falling.objectives[back], falling.gaps[back])
+    return Path(grid, falling.coefs[back], falling.objectives[back], falling.gaps[back], falling.intercepts[back])
 
 
 def default_lams(problem: Objective, count: int = 100, ratio: float | None = None) -> Floats:

@@ -19,8 +19,8 @@ from lassoproof import (
     reduce_support,
 )
 from lassoproof.arrays import Floats
-from lassoproof.reference.models import constrained, penalised, scaled, score
-from lassoproof.reference.polish.candidates import polished
+from lassoproof.reference.models import constrained, penalised, scaled, score, with_options
+from lassoproof.reference.polish.candidates import polished, refined
 from lassoproof.validation import require_known
 
 #: No answer has a larger gap.
@@ -51,12 +51,16 @@ def solve(problem: Objective) -> Solution:
     outside `problem.in_guaranteed_domain()`.
     """
     require_known(problem, MODELS)
+    if isinstance(problem, Problem):
+        problem.require_optimum()
     if not accepts(problem):
         raise TooLargeError(
             f"a design of {problem.y.size:,} × {math.prod(problem.coef_shape):,} is too large for the reference, "
             f"which takes {MAX_COEFFICIENTS:,} coefficients and {MAX_ENTRIES:,} entries. "
             "Use fast.solve, which is certified too"
         )
+    if isinstance(problem, Problem) and problem.options:
+        return finish_with_options(problem, with_options.minimise(problem))
     return finish(problem, MODELS[type(problem)](problem))
 
 
@@ -74,6 +78,25 @@ def finish(problem: Objective, start: Floats) -> Solution:
                 best = Solution(coef, proof.objective, proof.gap, proof.dual, sigma)
             if best.gap <= TARGET:
                 break
+    return _within_tolerance(problem, best)
+
+
+def finish_with_options(problem: Problem, start: Floats) -> Solution:
+    """Likewise for a problem with options."""
+    best = None
+    with np.errstate(all="ignore"):
+        for coef, dual in refined(problem, start):
+            coef = reduce_support(problem, coef) + 0.0
+            intercept = problem.best_intercept(coef)
+            proof = certify(problem, coef, dual, intercept=intercept, tol=TARGET)
+            if best is None or proof.gap < best.gap:
+                best = Solution(coef, proof.objective, proof.gap, proof.dual, None, intercept)
+            if best.gap <= TARGET:
+                break
+    return _within_tolerance(problem, best)
+
+
+def _within_tolerance(problem: Objective, best: Solution | None) -> Solution:
     if best is None or best.gap > TOLERANCE:
         raise NotCertifiedError(
             f"the reference proved a gap of only {best.gap if best else math.inf:.1e}, not {TOLERANCE:g}, on "

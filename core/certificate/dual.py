@@ -5,14 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lassoproof.arrays import EPS, Booleans, Floats, column_norms, dense_columns, length, rank_cutoff, unit_columns
+from lassoproof.arrays import (
+    EPS,
+    Booleans,
+    Floats,
+    column_norms,
+    dense_columns,
+    has_room,
+    length,
+    rank_cutoff,
+    require_room,
+    unit_columns,
+)
 from lassoproof.certificate.tightening import Step, Tight
-from lassoproof.errors import TooLargeError
 from lassoproof.precise import precise_correlation, two_sum
 from lassoproof.problems.objective import DualPoint, Objective
-
-#: The most entries of a sparse X that are ever held dense, to correct a dual point.
-MAX_DENSE_ENTRIES = 20_000_000
 
 
 class DualSearch:
@@ -54,7 +61,7 @@ class DualSearch:
             aims = np.maximum(self.limits - margin * rounding * self.sizes, 0.0)
             tight |= self.penalty.dual_norms(self._correlation(np.zeros_like(tight))) + rounding * self.sizes >= aims
             columns = np.flatnonzero(tight[self.penalty.index])
-            if not columns.size or not self._fits(len(columns)):
+            if not columns.size or not has_room(self.X, len(columns)):
                 return
             block = dense_columns(self.X, columns)
             correlation = self._correlation(tight)[columns]
@@ -91,11 +98,7 @@ class DualSearch:
         columns = np.flatnonzero(self.limits[self.penalty.index] == 0)
         if not columns.size or not self.high.any():
             return True
-        if not self._fits(len(columns)):
-            raise TooLargeError(
-                f"{len(columns)} unpenalised sparse columns of {len(self.high)} rows are too many to certify: the "
-                f"limit is {MAX_DENSE_ENTRIES:,} entries. Use a lam above zero, or fewer weights of zero"
-            )
+        require_room(self.X, len(columns))
         block, scales = unit_columns(dense_columns(self.X, columns))
         inverse = np.linalg.pinv(block.T, rcond=rank_cutoff(block)) / scales
         size = min(length(self.high), math.sqrt(self.problem.n) if self.problem.scaled else length(self.problem.y))
@@ -106,6 +109,3 @@ class DualSearch:
                 self.orthogonal = True
                 break
         return self.orthogonal
-
-    def _fits(self, columns: int) -> bool:
-        return isinstance(self.X, np.ndarray) or self.X.shape[0] * columns <= MAX_DENSE_ENTRIES

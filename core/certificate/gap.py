@@ -9,34 +9,91 @@ from typing import Any
 import numpy as np
 
 from lassoproof.arrays import Floats, length
+from lassoproof.certificate.composite import kkt_residual, least_gap
 from lassoproof.certificate.dual import DualSearch
 from lassoproof.certificate.tightening import steps_for
 from lassoproof.problems.objective import DualPoint, Objective
+from lassoproof.problems.penalised import Problem
 from lassoproof.validation import as_shaped
 
 
 @dataclass(frozen=True, eq=False)
 class Certificate:
-    """How near to optimal some coefficients are proven to be. A large gap alone does not prove them wrong."""
+    """How near to optimal some coefficients are proven to be. A large gap alone does not prove them wrong.
+
+    Attributes
+    ----------
+    objective : float
+        The objective at the coefficients.
+    gap : float
+        The larger of `infeasibility` and a bound on (P(b) − P*)/P(0), where P(0) is `problem.objective_at_zero`. If
+        that is zero the bound is absolute. Coefficients outside their bounds are first moved onto them.
+    kkt : float
+        The worst relative violation of the KKT conditions. It is continuous in b, and at most about √gap.
+    infeasibility : float
+        The relative violation of the constraints.
+    dual : ndarray
+        The dual point behind the gap.
+
+    Examples
+    --------
+    >>> from lassoproof import Problem, certify
+    >>> proof = certify(Problem([[1, 0], [0, 1]], [3, 1], lam=0.5), [2, 0])
+    >>> proof.objective, proof.gap < 1e-12
+    (1.5, True)
+    """
 
     objective: float
-    #: The larger of `infeasibility` and a bound on (P(b) − P*)/P(0). Where P(0) = 0 the bound is absolute.
     gap: float
-    #: The worst relative violation of the KKT conditions. It is continuous in b, and at most about √gap.
     kkt: float
     infeasibility: float
-    #: The dual point behind the gap.
     dual: Floats = field(repr=False)
 
 
-def certify(problem: Objective, coef: Any, dual: Any = None, *, tol: float = 1e-12) -> Certificate:
-    """Certify anyone's coefficients.
+def certify(
+    problem: Objective, coef: Any, dual: Any = None, *, intercept: float | None = None, tol: float = 1e-12
+) -> Certificate:
+    """Prove how near to optimal anyone's coefficients are.
 
-    The search for a dual point starts from `dual`, if given, and from the coefficients' own residual. It stops at the
-    first point that proves a gap of `tol`, so a larger `tol` saves time and never makes the gap too small.
+    Parameters
+    ----------
+    problem : Objective
+        The problem that they should solve.
+    coef : array of shape `problem.coef_shape`
+        The coefficients.
+    dual : array with the shape of y, optional
+        Where to start the search for a dual point, besides the coefficients' own residual. It is never trusted.
+    intercept : float, optional
+        The intercept that goes with them. By default it is the best for `coef`.
+    tol : float, default 1e-12
+        The search stops at the first dual point that proves this gap, so a larger `tol` saves time and never makes
+        the gap too small.
+
+    Returns
+    -------
+    Certificate
+
+    Raises
+    ------
+    ValueError
+        If an argument has the wrong shape or is not finite, or an intercept is given for a problem with none.
+    NoOptimumError
+        If the problem has an intercept and no best one, as when every label is the same.
+    TooLargeError
+        If a sparse X has too many unpenalised columns to hold dense.
+
+    Examples
+    --------
+    >>> from lassoproof import Problem, certify
+    >>> problem = Problem([[1, 0], [0, 1]], [3, -3], lam=0.5, positive=True)
+    >>> certify(problem, [2, 0]).gap < 1e-12, round(certify(problem, [1, 0]).gap, 3)
+    (True, 0.056)
     """
     coef = as_shaped("coef", coef, problem.coef_shape)
     guesses = [] if dual is None else [as_shaped("dual", dual, problem.y.shape)]
+    if isinstance(problem, Problem) and problem.options:
+        return _certify_with_options(problem, coef, guesses, intercept, tol)
+    problem.intercept_for(coef, intercept)
     scale = problem.objective_at_zero or 1.0
     with np.errstate(all="ignore"):  # A wild answer may overflow; its gap is then infinite.
         objective, residual = problem.objective(coef), problem.residual(coef)
@@ -57,6 +114,24 @@ def certify(problem: Objective, coef: Any, dual: Any = None, *, tol: float = 1e-
         infeasibility = problem.infeasibility(coef)
         kkt = _kkt_residual(problem, coef, residual, best, sigma)
     return Certificate(objective, max(gap, infeasibility), kkt, infeasibility, best.theta[: problem.n])
+
+
+def _certify_with_options(
+    problem: Problem, coef: Floats, guesses: list[Floats], intercept: float | None, tol: float
+) -> Certificate:
+    fit, h = problem.data_fit, problem.composite()
+    with np.errstate(all="ignore"):
+        given = problem.intercept_for(coef, intercept)
+        objective = problem.objective(coef, given) if math.isfinite(given) else math.inf
+        infeasibility, inside = problem.infeasibility(coef), h.separable.project(coef)
+        if not objective < math.inf:
+            return Certificate(math.inf, math.inf, math.inf, infeasibility, np.zeros(problem.n))
+        given += float(fit.means @ (coef - inside))  # The move onto the bounds keeps the mean of η.
+        gap, dual = least_gap(fit, h, inside, given, guesses, tol)
+        kkt = kkt_residual(fit, h, inside, given)
+        if not gap < math.inf or _has_invisible_column(problem):
+            gap = math.inf
+    return Certificate(objective, max(gap, infeasibility), kkt if kkt < math.inf else math.inf, infeasibility, dual)
 
 
 def _has_invisible_column(problem: Objective) -> bool:

@@ -1,19 +1,22 @@
 """What the objectives share: a loss in the residual y − Xb, and an ℓ1-ℓq penalty at some strength."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lassoproof.arrays import Booleans, Design, Floats, column_norms, dense_columns, length, rank_cutoff, unit_columns
+from lassoproof.arrays import Design, Floats, column_norms, dense_columns, length, rank_cutoff, unit_columns
 from lassoproof.immutable import Immutable, read_only
+from lassoproof.losses import LOSSES
+from lassoproof.losses.loss import Loss
+from lassoproof.losses.scaled import ScaledLoss
 from lassoproof.penalties.group_norm import Penalty
 from lassoproof.precise import precise_residual
+from lassoproof.problems import domain
 from lassoproof.validation import as_shaped, checked_correlation
-
-LARGEST_CONDITION = 1e6
-SMALLEST_STRENGTH = 1e-6
 
 
 class DualPoint(NamedTuple):
@@ -25,24 +28,64 @@ class DualPoint(NamedTuple):
 
 
 class Objective(Immutable):
-    """loss(y − Xb) + strength·Σ w_j ‖b_j‖_q. X is held, not copied, so leave it unchanged while the problem is in use.
+    """What every problem shares: a loss, and an ℓ1-ℓq penalty at some strength. Build one of its subclasses.
 
-    The loss is ‖r‖²/(2n) or, for a `scaled` objective, ‖r‖/√n, which is ‖r‖²/(2nσ) + σ/2 at the best σ.
+    Attributes
+    ----------
+    X : ndarray or scipy.sparse.csc_array of shape (n, p)
+        The design. It is held, not copied, so leave it unchanged while the problem is in use.
+    y : ndarray of shape (n,) or (n, k)
+        The response.
+    n, p : int
+        The shape of X.
+    coef_shape : tuple of int
+        The shape of the coefficients: (p,), or (p, k) for k responses.
+    loss : Loss
+        The loss. Its `name` is "squared", "logistic", "poisson" or, for ‖y − Xb‖/√n, "scaled".
+    penalty : Penalty
+        The groups, their weights and q.
+    strength : float
+        What multiplies the penalty: lam, or lam0 for a scaled objective.
+    response_correlation : ndarray
+        Xᵀy.
+    l1_ratio, sparse_ratio, sample_weight, offset, fit_intercept
+        The options of `Problem`. Every other objective has their plain values.
+
+    Examples
+    --------
+    >>> from lassoproof import Objective, ScaledProblem
+    >>> problem = ScaledProblem([[1, 0], [0, 1]], [3, 1], lam0=0.5)
+    >>> isinstance(problem, Objective), problem.loss.name, sorted(problem.traits)
+    (True, 'scaled', ['homogeneous', 'symmetric'])
     """
 
     X: Design
     y: Floats
     penalty: Penalty
     strength: float
-    scaled: bool
+    loss: Loss
     n: int
     p: int
     coef_shape: tuple[int, ...]
     response_correlation: Floats
+    l1_ratio: float = 1.0
+    sparse_ratio: float = 0.0
+    sample_weight: Floats | None = None
+    offset: Floats | None = None
+    fit_intercept: bool = False
+    _options: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, X: Design, y: Floats, penalty: Penalty, strength: float, *, scaled: bool = False) -> None:
         n, p = X.shape
-        self._set(X=X, y=read_only(y), penalty=penalty, strength=strength, scaled=scaled, n=n, p=p)
+        self._set(
+            X=X,
+            y=read_only(y),
+            penalty=penalty,
+            strength=strength,
+            loss=ScaledLoss() if scaled else LOSSES["squared"],
+            n=n,
+            p=p,
+        )
         self._set(coef_shape=(p, *y.shape[1:]), response_correlation=read_only(checked_correlation(X, y)))
 
     def __repr__(self) -> str:
@@ -52,37 +95,146 @@ class Objective(Immutable):
     def _setting(self) -> str:
         return f"{'lam0' if self.scaled else 'lam'}={self.strength:g}"
 
+    # What kind of objective it is
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options of `Problem`, from `loss` to `fit_intercept`, that are not at their plain values."""
+        return dict(self._options)
+
+    @property
+    def scaled(self) -> bool:
+        """Whether the loss is ‖y − Xb‖/√n."""
+        return isinstance(self.loss, ScaledLoss)
+
+    @cached_property
+    def lower(self) -> Floats:
+        """The lower bound of each column's coefficient, which is 0 under `positive`."""
+        return read_only(np.full(self.p, 0.0 if "positive" in self._options else self._options.get("lower", -math.inf)))
+
+    @cached_property
+    def upper(self) -> Floats:
+        """The upper bound of each column's coefficient."""
+        return read_only(np.full(self.p, self._options.get("upper", math.inf)))
+
+    @property
+    def traits(self) -> frozenset[str]:
+        """Which of these words hold.
+
+        "quadratic": the loss is the squared loss. "symmetric": there are no bounds. "homogeneous": there is no ridge
+        term, and every bound is zero or infinite. "strictly convex": every coefficient has a ridge term, and lam > 0.
+        """
+        bounds = "lower" in self._options or "upper" in self._options
+        holds = {
+            "symmetric": not bounds and "positive" not in self._options,
+            "homogeneous": self.l1_ratio == 1 and not (bounds and _any_finite_and_not_zero(self.lower, self.upper)),
+            "strictly convex": self.l1_ratio < 1 and self.strength > 0 and self.penalty.weights.all(),
+        }
+        return self.loss.traits | {trait for trait, held in holds.items() if held}
+
     # The primal problem
 
-    def residual(self, coef: Any) -> Floats:
-        """y − Xb, in extended precision where large terms cancel."""
+    def best_intercept(self, coef: Any) -> float:
+        """The intercept that minimises the objective at these coefficients.
+
+        Parameters
+        ----------
+        coef : array of shape `coef_shape`
+
+        Returns
+        -------
+        float
+            Zero, unless the problem has `fit_intercept`.
+
+        Raises
+        ------
+        NoOptimumError
+            If there is no best intercept, as when every label is the same.
+        """
+        return 0.0
+
+    def intercept_for(self, coef: Floats, intercept: float | None) -> float:
+        """The intercept as given, once it is checked, or the best one for `coef` if it is None."""
+        if intercept is None:
+            return self.best_intercept(coef)
+        number = float(as_shaped("intercept", intercept, ()))
+        if number and not self.fit_intercept:
+            raise ValueError(f"intercept is {number:g}, but the problem has none: build it with fit_intercept=True")
+        return number
+
+    def residual(self, coef: Any, intercept: float | None = None) -> Floats:
+        """y less the fitted mean, which with no options is y − Xb. It keeps its digits where large terms cancel.
+
+        Parameters
+        ----------
+        coef : array of shape `coef_shape`
+        intercept : float, optional
+            By default, the best for `coef`.
+
+        Returns
+        -------
+        ndarray with the shape of y
+        """
         coef = as_shaped("coef", coef, self.coef_shape)
+        self.intercept_for(coef, intercept)
         if (self.column_norms @ np.abs(coef)).sum() > 1e3 * length(self.y):
             return precise_residual(self.X, self.y, coef)
         return np.asarray(self.y - self.X @ coef)
 
     def residual_loss(self, residual: Floats) -> float:
+        """‖r‖²/(2n) or, for a scaled objective, ‖r‖/√n. It takes no account of the options."""
         mean_square = float(np.vdot(residual, residual)) / self.n
         return math.sqrt(mean_square) if self.scaled else mean_square / 2
 
-    def objective(self, coef: Any) -> float:
-        """The value minimised, which is infinite if an excluded group is not zero."""
+    def objective(self, coef: Any, intercept: float | None = None) -> float:
+        """The value minimised. It does not look at bounds or constraints: `infeasibility` does.
+
+        Parameters
+        ----------
+        coef : array of shape `coef_shape`
+        intercept : float, optional
+            By default, the best for `coef`.
+
+        Returns
+        -------
+        float
+            It is infinite if an excluded group is not zero.
+        """
         coef = as_shaped("coef", coef, self.coef_shape)
-        penalty = self.penalty.value(coef)
-        return self.residual_loss(self.residual(coef)) + (self.strength * penalty if penalty < math.inf else penalty)
+        penalty, loss = self.penalty.value(coef), self.residual_loss(self.residual(coef, intercept))
+        return loss + (self.strength * penalty if penalty < math.inf else penalty)
+
+    @property
+    def objective_floor(self) -> float:
+        """The least that the loss could be with any η. It is zero for all but the Poisson loss."""
+        return 0.0
 
     @property
     def objective_at_zero(self) -> float:
+        """What gaps are shares of: the objective at b = 0 and the best intercept, less `objective_floor`."""
         return self.residual_loss(self.y)
 
     def infeasibility(self, coef: Floats) -> float:
-        """How far coef is from meeting the constraints, relative to their size."""
+        """How far coefficients are from meeting the constraints.
+
+        Parameters
+        ----------
+        coef : array of shape `coef_shape`
+
+        Returns
+        -------
+        float
+            The relative violation. That of a bound is measured by its effect on the fit, beside the size of y.
+        """
         return 0.0
 
     @property
     def max_active(self) -> int:
-        """Some optimum has no more active groups than this (Liu and Zhang, section 2)."""
-        return self.y.size
+        """Some optimum has no more active groups than this (Liu and Zhang, section 2).
+
+        With a ridge term or a finite bound other than zero there is no such limit, and this is the number of columns.
+        """
+        return self.y.size if not self._options or "homogeneous" in self.traits else self.p
 
     # The dual problem
 
@@ -121,11 +273,12 @@ class Objective(Immutable):
 
     @cached_property
     def column_norms(self) -> Floats:
+        """The Euclidean norm of each column of X."""
         return column_norms(self.X)
 
     @cached_property
     def lam_max(self) -> float:
-        """The least strength (lam, or lam0 if scaled) at which every penalised group is zero."""
+        """The least strength (lam, or lam0 if scaled) at which every penalised group is zero, or inf if none is."""
         residual = self.y
         if (free := np.flatnonzero(self.penalty.weights[self.penalty.index] == 0)).size:
             block = unit_columns(dense_columns(self.X, free))[0]
@@ -134,16 +287,20 @@ class Objective(Immutable):
         return lam / self.residual_loss(residual) if self.scaled and lam else lam
 
     def in_guaranteed_domain(self) -> bool:
-        """Whether lassoproof's solvers promise an answer. This takes a singular value decomposition of X."""
+        """Whether lassoproof's solvers promise an answer. This takes a singular value decomposition of X.
+
+        Returns
+        -------
+        bool
+            False where columns are nearly dependent, lam is nearly zero, or no optimum exists.
+        """
         weights = self.penalty.weights[self.penalty.index]
         # The unpenalised columns are fitted by least squares at every strength, so they count on their own too.
-        conditioned = self._conditioned(weights < math.inf) and self._conditioned(weights == 0)
-        return conditioned and (self.strength == 0 or self.strength >= SMALLEST_STRENGTH * self.lam_max)
+        for columns in (weights < math.inf, weights == 0):
+            if domain.condition(dense_columns(self.X, np.flatnonzero(columns))) > domain.LARGEST_CONDITION:
+                return False
+        return self.strength == 0 or self.strength >= domain.SMALLEST_STRENGTH * self.lam_max
 
-    def _conditioned(self, columns: Booleans) -> bool:
-        if not columns.any():
-            return True
-        block = unit_columns(dense_columns(self.X, np.flatnonzero(columns)))[0]
-        values = np.linalg.svd(block, compute_uv=False)
-        values = values[values > rank_cutoff(block) * values[0]]
-        return bool(not values.size or values[0] <= LARGEST_CONDITION * values[-1])
+
+def _any_finite_and_not_zero(*bounds: Floats) -> bool:
+    return any((np.isfinite(bound) & (bound != 0)).any() for bound in bounds)

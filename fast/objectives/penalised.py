@@ -60,7 +60,7 @@ def unpacked(problem: Objective, fit: Iterate) -> tuple[Floats, Floats]:
 
 
 def _empty_path(problem: Problem, lams: Floats) -> Path:
-    return Path(lams, np.empty((len(lams), *problem.coef_shape)), np.empty(len(lams)), np.empty(len(lams)))
+    return Path(lams, np.empty((len(lams), *problem.coef_shape)), *np.zeros((3, len(lams))))
 
 
 def _within_bound(problem: Problem, coef: Floats) -> bool:

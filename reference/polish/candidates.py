@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator
 
-from lassoproof import ConstrainedProblem, Objective, ScoreProblem
+import numpy as np
+
+from lassoproof import ConstrainedProblem, Objective, Problem, ScoreProblem
 from lassoproof.arrays import Floats, length
-from lassoproof.reference.polish.active_set import ActiveSet
+from lassoproof.reference.polish.active_set import NEGLIGIBLE, ActiveSet
 from lassoproof.reference.polish.atoms import GroupAtoms, PairAtoms
 from lassoproof.reference.polish.newton import newton
 from lassoproof.reference.polish.rules import SMALLEST_SIGMA, Fixed, Rule, WithinRadius, WithNoise
+from lassoproof.refinement.steps import refinements
 
 #: The passes over X before each try at Newton's method. Their sum bounds the work.
 PASSES = (1, 2, 4, *[8] * 10, *[32] * 10, *[128] * 20)
@@ -30,6 +33,30 @@ def polished(problem: Objective, start: Floats) -> Iterator[tuple[Floats, Floats
     for coef, residual in _candidates(atoms, WithNoise(root_n * problem.strength, largest), start):
         sigma = max(length(residual), SMALLEST_SIGMA * largest) / root_n
         yield coef, residual / (sigma or 1.0)
+
+
+def refined(problem: Problem, start: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Likewise for a problem with options: proximal Newton steps, from the start or from zero if that is better."""
+    fit, h, zero = problem.data_fit, problem.composite(), np.zeros(problem.p)
+    if not fit.null_excess:  # Zero fits perfectly.
+        yield zero, np.zeros(problem.n)
+        return
+    start = min(zero, h.separable.project(start), key=problem.objective)
+    settled = 0
+    for count, step in enumerate(refinements(fit, h, start, problem.best_intercept(start), 3000)):
+        # Rounding can keep a step from vanishing, so now and then one is offered whatever its length.
+        if step.moved < 1e-7 or count % 8 == 7:
+            yield _snapped(problem, step.coef), step.high
+        settled += step.moved < 1e-7
+        if settled == 8 or count == 200:
+            return
+
+
+def _snapped(problem: Problem, coef: Floats) -> Floats:
+    """At a tie, the steps leave rounding where the optimum has a zero."""
+    fit = problem.data_fit
+    effects = np.abs(coef) * fit.spreads * math.sqrt(fit.per_weight(fit.curvature(fit.null_predictor)).max())
+    return np.where((effects < NEGLIGIBLE * math.sqrt(fit.scale)) & (problem.l1_ratio == 1), 0.0, coef)
 
 
 def _constrained(problem: ConstrainedProblem, start: Floats) -> Iterator[tuple[Floats, Floats]]:

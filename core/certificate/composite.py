@@ -1,0 +1,139 @@
+"""The duality gap and the KKT residual of a `Problem` with options: the loss's Fenchel gap plus the penalty's."""
+
+import math
+
+import numpy as np
+
+from lassoproof.arrays import EPS, Booleans, Floats, length, rank_cutoff, require_room, unit_columns
+from lassoproof.losses.data_fit import DataFit
+from lassoproof.penalties.composite import Composite
+from lassoproof.precise import precise_correlation, two_sum
+from lassoproof.refinement.proximal_map import proximal_map
+from lassoproof.refinement.steps import refinements
+
+#: The Newton iterations that the search for a dual point may take.
+BUDGET = 150
+
+
+def least_gap(
+    fit: DataFit, h: Composite, coef: Floats, intercept: float, guesses: list[Floats], tol: float
+) -> tuple[float, Floats]:
+    """The least gap found for feasible coefficients, as a share of `fit.scale`, and its dual point."""
+    eta, zeros = fit.predictor(coef, intercept), np.zeros(fit.n)
+    value = fit.excess(eta) + h.value(coef)
+    best, tol = (value, zeros), tol * fit.scale  # θ = 0 is always feasible.
+    for guess in [*(dual * fit.counted for dual in guesses), fit.theta(eta)]:
+        if best[0] > tol and (found := _gap(fit, h, coef, eta, coef, eta, guess, zeros, tol))[0] < best[0]:
+            best = found
+    if best[0] > tol:
+        for near in refinements(fit, h, coef, intercept, BUDGET):
+            near_eta = fit.predictor(near.coef, near.intercept)
+            if (found := _gap(fit, h, coef, eta, near.coef, near_eta, near.high, near.low, tol))[0] < best[0]:
+                best = found
+            # No dual point can bring the gap below what the steps have gained.
+            if best[0] <= max(tol, 1.001 * (value - fit.excess(near_eta) - h.value(near.coef)), 1e-14 * fit.scale):
+                break
+    return best[0] / fit.scale, best[1]
+
+
+def _gap(
+    fit: DataFit,
+    h: Composite,
+    coef: Floats,
+    eta: Floats,
+    near: Floats,
+    near_eta: Floats,
+    high: Floats,
+    low: Floats,
+    tol: float,
+) -> tuple[float, Floats]:
+    """The gap of `coef` at θ = high + low, once that is made feasible. The point `near` only guides how."""
+    curvature, free = fit.curvature(near_eta), h.unpenalised
+    at_lower, at_upper = near <= h.separable.lower, near >= h.separable.upper
+    pinned = free & ~at_lower & ~at_upper
+    high, low = fit.balanced(*_into_domain(fit, high, low), curvature)
+    while True:  # An unpenalised column must have no correlation, unless that presses it against its bound.
+        if pinned.any():
+            high, low = _orthogonal(fit, pinned, high, low, curvature)
+        if not np.isfinite(high).all():
+            return math.inf, high
+        correlation, rounding = _correlation(fit, h, coef, pinned, high, low)
+        if not (loose := free & (((correlation > 0) & ~at_upper) | ((correlation < 0) & ~at_lower))).any():
+            break
+        pinned |= loose
+    correlation += np.copysign(rounding, correlation)
+    best = math.inf, high
+    for guide in (None, near):
+        shrink = h.shrink(correlation, guide)
+        gap = fit.fenchel_gap(eta, shrink * high) + h.fenchel_gap(coef, shrink * correlation, near)
+        if (gap := gap + 2 * float(rounding @ np.abs(coef))) < best[0]:
+            best = gap, shrink * high
+        if gap <= tol:
+            break
+    return best
+
+
+def _into_domain(fit: DataFit, high: Floats, low: Floats) -> tuple[Floats, Floats]:
+    given = fit.per_weight(high)
+    inside = fit.loss.into_domain(fit.y, given)
+    return np.where(inside == given, high, fit.weights * inside), np.where(inside == given, low, 0.0)
+
+
+def _correlation(
+    fit: DataFit, h: Composite, coef: Floats, pinned: Booleans, high: Floats, low: Floats
+) -> tuple[Floats, Floats]:
+    """Xᵀθ and a bound on its rounding. Where the rounding could be felt in the gap, it is computed away."""
+    correlation = np.asarray(fit.X.T @ high)
+    rounding = (2 + math.sqrt(fit.n)) * EPS * math.sqrt(high @ fit.per_weight(high)) * fit.lengths
+    felt = (rounding > 1e-13 * h.thresholds) & (rounding**2 >= 1e-26 * fit.scale * h.separable.ridges)
+    if felt.any():
+        pulls = np.maximum(np.abs(correlation) + rounding - h.separable.slopes, 0.0)
+        felt &= (pulls > 0) & (h.held_shares(pulls) < 1)
+    felt |= rounding * np.abs(coef) * np.count_nonzero(coef) > 1e-13 * fit.scale
+    constant = pinned | (fit.spreads == 0)
+    if (columns := np.flatnonzero(felt & ~constant)).size:
+        correlation[columns] = precise_correlation(fit.X, columns, high, low)
+    correlation[constant] = rounding[felt | constant] = 0.0
+    return correlation, rounding
+
+
+def _orthogonal(fit: DataFit, pinned: Booleans, high: Floats, low: Floats, curvature: Floats) -> tuple[Floats, Floats]:
+    """θ, made orthogonal to some columns at their numerical rank, or zero if that fails.
+
+    It moves as a Newton step on those columns would move it, which keeps it within the loss's domain.
+    """
+    columns = np.flatnonzero(pinned)
+    require_room(fit.X, len(columns))
+
+    def least_step(weights: Floats) -> Floats:
+        block, scales = unit_columns(fit.centred(columns, weights)[0] * np.sqrt(weights)[:, None])
+        return np.asarray(np.linalg.pinv(block.T, rcond=rank_cutoff(block)) / scales)
+
+    measure = least_step(fit.weights)
+    move = np.sqrt(curvature)[:, None] * (measure if fit.quadratic else least_step(curvature))
+    size = min(math.sqrt(high @ fit.per_weight(high)), math.sqrt(2 * fit.scale))
+    for _ in range(12):  # Each round gains the digits that the conditioning leaves.
+        correlation = precise_correlation(fit.X, columns, high, low) * (fit.spreads[columns] > 0)
+        if length(measure @ correlation) <= 1e-17 * size:
+            return high, low
+        high, low = fit.balanced(*_into_domain(fit, *two_sum(high, low - move @ correlation)), curvature)
+    return np.zeros_like(high), np.zeros_like(low)
+
+
+def kkt_residual(fit: DataFit, h: Composite, coef: Floats, intercept: float) -> float:
+    """The longest proximal gradient step of a group or of the intercept, which is zero only at an optimum.
+
+    A step of length t in this measure gains at least t² of the scale, so t is at most √gap.
+    """
+    eta = fit.predictor(coef, intercept)
+    theta = fit.theta(eta)
+    steepest = float(fit.per_weight(fit.curvature(eta)).max()) or 1.0
+    high, low = fit.balanced(theta, np.zeros_like(theta), fit.weights)
+    correlation = _correlation(fit, h, coef, fit.spreads == 0, high, low)[0]
+    sizes = np.where(h.limits > 0, h.groups.sizes, 1)[h.groups.index]
+    curvatures = np.maximum(steepest * sizes * fit.spreads**2, 1e-200)
+    step = proximal_map(h, curvatures * coef + correlation, curvatures, coef).x - coef
+    gains = (curvatures + h.separable.ridges) * step**2
+    gains = np.where(sizes > 1, h.groups.sums(gains)[h.groups.index], gains)
+    lead = fit.has_intercept * float(theta.sum()) ** 2 / (steepest * fit.n)
+    return math.sqrt(max(float(gains.max()), lead) / (2 * fit.scale))
