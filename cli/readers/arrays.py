@@ -4,67 +4,126 @@ import argparse
 import math
 import zipfile
 import zlib
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from lassoproof.arrays import Design, dense_columns
-from lassoproof.cli.readers.common import Predictors, check_distinct, check_size, find, find_all, listing, named_roles
+from lassoproof.arrays import Design, Integers
+from lassoproof.cli.readers import matrix_market
+from lassoproof.cli.readers.cells import MISSING
+from lassoproof.cli.readers.common import (
+    Predictors,
+    check_distinct,
+    check_size,
+    find,
+    find_all,
+    incomplete_note,
+    listing,
+    named_roles,
+    two_classes,
+)
+from lassoproof.cli.readers.notation import number
 
 MAX_VALUES = 100_000_000
 MAX_SIDE = 5_000_000
+MAX_MTX_BYTES = 5_000_000_000
 REMEDY = "load the data in Python and call lassoproof.inference, which has no such limit"
 
 
-def read(path: Path, args: argparse.Namespace) -> Predictors:
+@dataclass
+class Arrays:
+    X: Design
+    names: list[str]
+    groups: list[str]
+    vectors: dict[str, Any]  # with a value for each row, by the option that names them
+    notes: list[str] = field(default_factory=list)
+
+    def keep_columns(self, names: list[str]) -> None:
+        if names != self.names:
+            place = {name: j for j, name in enumerate(self.names)}
+            kept = [place[name] for name in names]
+            self.X, self.names, self.groups = self.X[:, kept], names, [self.groups[j] for j in kept]
+
+    def keep_complete_rows(self, drop: bool) -> Integers:
+        """Refuse an infinity, and a NaN unless its row is to be dropped. Return the positions of the rows kept."""
+        vectors = {option: values for option, values in self.vectors.items() if values.dtype.kind == "f"}
+        bad = _not_finite(self.X, self.names)
+        for option, values in vectors.items():
+            bad = pd.concat([bad, _not_finite(values[:, None], [option.removeprefix("--")])])
+        incomplete = np.zeros(self.X.shape[0], bool)
+        if drop:
+            missing = bad[bad["value"].isna()]
+            incomplete[missing["row"]] = True
+            self.notes.append(incomplete_note(incomplete, missing["name"].unique().tolist()))
+        if len(bad := bad[~incomplete[bad["row"]]].drop_duplicates("name")):
+            name, row, value = bad.iloc[0]
+            others = f", and so have {listing(bad['name'].tolist()[1:], 100)}" * (len(bad) > 1)
+            remedy = "leave out such rows with --drop-incomplete" if np.isnan(value) else "delete the row"
+            raise ValueError(
+                f"column {name!r} has {value} in row {row + 1} (counting from 1){others}; correct it, or {remedy}"
+            )
+        rows = np.flatnonzero(~incomplete)
+        if incomplete.any():
+            self.X, self.vectors = self.X[rows], {option: values[rows] for option, values in self.vectors.items()}
+        return rows
+
+
+def read(path: Path, args: argparse.Namespace, classify: bool) -> Predictors:
     if args.categorical:
         raise ValueError("--categorical is for tables; the columns of an array are used as they are")
-    arrays = FORMATS[path.suffix.lower()](path, args.target, named_roles(args))
-    X, y = _numbers(arrays["X"], "X"), _numbers(arrays["y"], "y")
+    if path.suffix.lower() == ".mtx" and not Path(args.target or "").is_file():
+        raise ValueError("a Matrix Market file holds X alone; give --target a file with y, as .mtx or a number a line")
+    target = args.target or "y"
+    found = load(path, {"--target": target, **named_roles(args)})
+    dropped = set(find_all(args.drop, found.names, "--drop"))
+    found.keep_columns([name for name in found.names if name not in dropped])
+    found.keep_complete_rows(args.drop_incomplete)
+    y, classes = found.vectors.pop("--target"), None
+    if classify:
+        y, classes = two_classes(
+            pd.Categorical(y).rename_categories(lambda value: str(value).removesuffix(".0")), target
+        )
+    return Predictors(
+        found.X, y, found.names, found.names, found.groups, target, found.notes, {}, classes, found.vectors
+    )
+
+
+def load(path: Path, vectors: dict[str, str]) -> Arrays:
+    """X, and for each option in `vectors` the array or the file that it names."""
+    arrays = FORMATS[path.suffix.lower()](path, vectors)
+    X = _numbers(arrays["X"], "X")
     if X.ndim != 2:
         raise ValueError(f"X must be a matrix, but its shape is {X.shape}")
     n, p = X.shape
-    if y.shape not in [(n,), (n, 1)]:
-        raise ValueError(f"y must have one value for each of the {n} rows of X, but its shape is {y.shape}")
     for key in arrays.keys() & {"names", "groups"}:
         if arrays[key].shape != (p,):
             raise ValueError(f"{key} must have one entry for each of the {p} columns, not shape {arrays[key].shape}")
     names = arrays["names"].astype(str).tolist() if "names" in arrays else [f"x{j}" for j in range(p)]
     check_distinct(names)
     groups = [f"group {label}" for label in arrays["groups"].tolist()] if "groups" in arrays else names
-
-    if dropped := set(find_all(args.drop, names, "--drop")):
-        kept = [j for j, name in enumerate(names) if name not in dropped]
-        X, names, groups = X[:, kept], [names[j] for j in kept], [groups[j] for j in kept]
-    response = dense_columns(y, np.arange(1)) if y.ndim == 2 else np.asarray(y)[:, None]
-    _check_finite(X, names)
-    _check_finite(response, ["y"])
-    roles = {option: _role(arrays[option], option, n) for option in named_roles(args)}
-    return Predictors(X, response[:, 0], names, names, groups, args.target or "y", [], {}, roles)
+    return Arrays(X, names, groups, {option: _vector(arrays[option], option, n) for option in vectors})
 
 
-def _role(array: Any, option: str, rows: int) -> Any:
+def _vector(array: Any, option: str, rows: int) -> Any:
     if array.shape not in [(rows,), (rows, 1)]:
         raise ValueError(f"{option} must have one value for each of the {rows} rows of X, not shape {array.shape}")
-    if option == "--cluster" and array.dtype.kind in "SU":
-        return array.ravel()
-    values = dense_columns(_numbers(array.reshape(rows, 1), option), np.arange(1))
-    _check_finite(values, [option])
-    return values[:, 0]
+    values = (array if isinstance(array, np.ndarray) else array.toarray()).ravel()
+    return values if option == "--cluster" and values.dtype.kind in "iuSU" else _numbers(values, option)
 
 
-def _npz(path: Path, target: str | None, roles: dict[str, str]) -> dict[str, Any]:
+def _npz(path: Path, vectors: dict[str, str]) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             stored = [name.removesuffix(".npy") for name in archive.namelist()]
             if "X" not in stored:
                 raise ValueError(f"it needs arrays named X and y, but holds {listing(stored)}")
-            keys = {"X": "X", "y": find(target or "y", stored, "--target", "array")}
-            keys |= {key: key for key in ("groups", "names") if key in stored}
-            keys |= {option: find(name, stored, option, "array") for option, name in roles.items()}
+            keys: dict[str, str] = {key: key for key in ("X", "groups", "names") if key in stored}
+            keys |= {option: find(name, stored, option, "array") for option, name in vectors.items()}
             return {key: _member(archive, name) for key, name in keys.items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
         raise ValueError(f"it is damaged, or was not written by numpy.savez ({error})") from error
@@ -87,33 +146,36 @@ def _member(archive: zipfile.ZipFile, name: str) -> Any:
         return npy.read_array(file, allow_pickle=False)
 
 
-def _matrix_market(path: Path, target: str | None, roles: dict[str, str]) -> dict[str, Any]:
-    if target is None or not Path(target).is_file():
-        raise ValueError("a Matrix Market file holds X alone; give --target a file with y, as .mtx or a number a line")
-    X = _mtx(path)
-    beside = {option: _vector(option, name, X.shape[0]) for option, name in roles.items()}
-    return {"X": X, "y": _vector("--target", target, X.shape[0]), **beside}
-
-
-def _vector(option: str, path: str, rows: int) -> Any:
-    try:
-        return _mtx(Path(path)) if path.lower().endswith(".mtx") else _one_a_line(path, rows)
-    except (ValueError, OSError) as error:
-        raise ValueError(f"{option} {path}: {error}") from error
+def _matrix_market(path: Path, vectors: dict[str, str]) -> dict[str, Any]:
+    arrays = {"X": _mtx(path)}
+    for option, name in vectors.items():
+        try:
+            is_mtx = name.lower().endswith(".mtx")
+            arrays[option] = _mtx(Path(name)) if is_mtx else _one_a_line(name, arrays["X"].shape[0])
+        except (ValueError, OSError) as error:
+            raise ValueError(f"{option} {name}: {error}") from error
+    return arrays
 
 
 def _one_a_line(path: str, rows: int) -> Any:
+    values = []
     with open(path, encoding="utf-8-sig") as file:
-        return np.array([float(line) for line in islice(filter(str.strip, file), rows + 1)])
+        for text in islice(filter(None, map(str.strip, file)), rows + 1):
+            # With a comma or a space, it could be thousands or two numbers.
+            values.append(math.nan if {",", " "} & set(text) else number(text, "."))
+            if math.isnan(values[-1]) and text.casefold() not in MISSING:
+                raise ValueError(f"value {len(values)} is {text[:40]!r}, not a number like -1234.5")
+    return np.array(values)
 
 
 def _mtx(path: Path) -> Any:
-    from scipy.io import mminfo, mmread
+    from scipy.io import mminfo
 
-    rows, columns, entries, *_ = mminfo(path)
+    rows, columns, entries, *kind = mminfo(path)
     check_size(entries, MAX_VALUES, "stored values", REMEDY)
     check_size(max(rows, columns), MAX_SIDE, "rows or columns", REMEDY)
-    return mmread(path)
+    check_size(path.stat().st_size, MAX_MTX_BYTES, "bytes", REMEDY)
+    return matrix_market.read(path, *kind)
 
 
 def _numbers(array: Any, name: str) -> Design:
@@ -122,17 +184,16 @@ def _numbers(array: Any, name: str) -> Design:
     return np.asarray(array, np.float64) if isinstance(array, np.ndarray) else sparse.csc_array(array, dtype=np.float64)
 
 
-def _check_finite(X: Design, names: list[str]) -> None:
+def _not_finite(X: Design, names: list[str]) -> pd.DataFrame:
+    """The column's name, the row and the value of each NaN and infinity."""
     if isinstance(X, np.ndarray):
         rows, columns = np.nonzero(~np.isfinite(X))
+        values = X[rows, columns]
     else:
-        entries = X.tocoo()
-        rows, columns = np.array(entries.coords)[:, ~np.isfinite(entries.data)]
-    if len(rows):
-        raise ValueError(
-            f"column {names[columns[0]]!r} has {X[rows[0], columns[0]]} in row {rows[0] + 1} (counting from 1); "
-            "fill it in or delete the row"
-        )
+        places = np.flatnonzero(~np.isfinite(X.data))
+        rows, columns = X.indices[places].astype(np.intp), np.searchsorted(X.indptr, places, "right") - 1
+        values = X.data[places]
+    return pd.DataFrame({"name": np.array(names, object)[columns], "row": rows, "value": values})
 
 
 FORMATS = {".npz": _npz, ".mtx": _matrix_market}

@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from lassoproof import TooLargeError
-from lassoproof.arrays import Design, Floats
+from lassoproof.arrays import Booleans, Design, Floats
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Predictors:
     target: str
     notes: list[str]
     categories: dict[str, list[str]]  # of each of the file's columns that holds them, with the baseline first
+    classes: list[str] | None  # the target's values that y codes as 0 and 1, if it was read as classes
     roles: dict[str, Any]  # the values of the column that each of `named_roles` names
 
 
@@ -30,6 +34,20 @@ def named_roles(args: argparse.Namespace) -> dict[str, str]:
     """The options that set one column aside for a purpose, such as --cluster, with the name that each was given."""
     given = {"--cluster": args.cluster, "--sample-weight": args.sample_weight, "--offset": args.offset}
     return {option: name for option, name in given.items() if name is not None}
+
+
+def two_classes(target: "pd.Categorical[str]", name: str) -> tuple[Floats, list[str]]:
+    if len(classes := list(target.categories)) != 2:
+        raise ValueError(f"column {name!r} must have two values for the logistic loss, but has {listing(classes, 5)}")
+    return np.asarray(target.codes, np.float64), classes
+
+
+def incomplete_note(incomplete: Booleans, columns: Sequence[str]) -> str:
+    """What --drop-incomplete says of the rows that it leaves out, for values that `columns` lack."""
+    if incomplete.all():
+        raise ValueError(f"every row has a missing value, in {listing(columns)}; --drop the emptiest columns")
+    where = f", in {listing(columns, 5)}" * bool(columns)
+    return f"Left out {incomplete.sum():,} of {len(incomplete):,} rows for a missing value{where}."
 
 
 def check_size(count: int, limit: int, unit: str, remedy: str) -> None:

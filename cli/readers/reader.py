@@ -1,7 +1,8 @@
 """The one reader of users' data files: its options, and the way from any format to `Data`."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ import numpy as np
 
 from lassoproof import TooLargeError
 from lassoproof.arrays import Booleans, Design, Floats, Integers
-from lassoproof.cli.readers import arrays, table
-from lassoproof.cli.readers.columns import convert
+from lassoproof.cli.readers import arrays, table, text
+from lassoproof.cli.readers.columns import convert, wanted
 from lassoproof.cli.readers.common import Predictors, find_all
 from lassoproof.inference.encoding import group_numbers
 
@@ -33,6 +34,7 @@ class Data:
     target: str
     notes: list[str]  # what was skipped or recoded, for the command to show
     categories: dict[str, list[str]]  # of each of the file's columns that holds them, with the baseline first
+    classes: list[str] | None  # the target's values that y codes as 0 and 1, if it was read as classes
     unpenalised: Booleans  # of each column; a group is never split
     clusters: Integers | None  # one number a row, from 0
     sample_weight: Floats | None
@@ -44,39 +46,48 @@ class Data:
         return {name: found[0] for name, found in self.categories.items()}
 
 
-def add_arguments(parser: argparse.ArgumentParser, roles: Sequence[str] = ()) -> None:
+def add_arguments(parser: argparse.ArgumentParser, roles: Iterable[str] = ()) -> None:
     """Add the options that `read` uses, with those of `ROLES` that are asked for. The command adds the file."""
     options = parser.add_argument_group(
-        "reading the data file",
-        "CSV, TSV, Excel, Parquet, .npz or Matrix Market. COLUMNS is a list such as age,sex or a pattern such as "
-        "'gene*'; options that take one may be repeated.",
+        "what the columns are for",
+        "COLUMNS is a list such as age,sex or a pattern such as 'gene*'; options that take one may be repeated.",
     )
     options.add_argument("--target", metavar="COLUMN", help="the column to predict; for .mtx, the file that holds it")
     for option, metavar, meaning in [
         ("--group", "[NAME=]COLUMNS", "columns that enter or leave the fit together"),
         ("--drop", "COLUMNS", "columns to leave out"),
-        ("--categorical", "COLUMNS", "columns of categories, however they look"),
+        ("--categorical", "COLUMNS", "columns of categories, however they look; NA is then one of them"),
         ("--numeric", "COLUMNS", "columns to keep though they look like identifiers"),
     ]:
         options.add_argument(option, action="append", default=[], metavar=metavar, help=meaning)
     parser.set_defaults(**dict.fromkeys(ROLES))
     for role in roles:
         options.add_argument(f"--{role.replace('_', '-')}", **ROLES[role])
+    add_file_arguments(parser)
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    options = parser.add_argument_group("reading the data file", "A text table, Excel, Parquet, .npz or Matrix Market.")
+    options.add_argument("--drop-incomplete", action="store_true", help="leave out the rows that have a missing value")
     options.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
     options.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves doubt")
     options.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of a text file (default: UTF-8)")
 
 
-def read(path: str | Path, args: argparse.Namespace) -> Data:
-    """Read a data file, or raise a ValueError that names the file, the cause and the remedy."""
-    path = Path(path)
-    try:
-        columns = _columns(path, args)
+def read(path: str | Path, args: argparse.Namespace, *, classify: bool = False) -> Data:
+    """Read a data file, or raise a ValueError that names the file, each cause and its remedy.
+
+    With `classify`, the target must have two values, which become 0 and 1.
+    """
+    with naming(path := Path(path)):
+        if path.suffix.lower() in arrays.FORMATS:
+            columns = arrays.read(path, args, classify)
+        else:
+            columns = convert(read_table(path, args, wanted(args)), args, classify)
+        if not columns.names:
+            raise ValueError(f"no column is left to predict {columns.target!r} from")
         group_names = _group_names(columns, args.group)
         unpenalised = _unpenalised(columns, group_names, args.unpenalised or [])
-    except ValueError as error:
-        kind = TooLargeError if isinstance(error, TooLargeError) else ValueError
-        raise kind(f"{path.name}: {error}") from error
     clusters = columns.roles.get("--cluster")
     return Data(
         X=columns.X,
@@ -87,6 +98,7 @@ def read(path: str | Path, args: argparse.Namespace) -> Data:
         target=columns.target,
         notes=columns.notes,
         categories=columns.categories,
+        classes=columns.classes,
         unpenalised=unpenalised,
         clusters=None if clusters is None else np.unique(clusters, return_inverse=True)[1],
         sample_weight=columns.roles.get("--sample-weight"),
@@ -94,21 +106,22 @@ def read(path: str | Path, args: argparse.Namespace) -> Data:
     )
 
 
-def _columns(path: Path, args: argparse.Namespace) -> Predictors:
-    if not path.is_file():
-        raise ValueError(f"there is no file at {path}")
-    if path.stat().st_size == 0:
-        raise ValueError("the file is empty")
-    suffix = path.suffix.lower()
-    if suffix in arrays.FORMATS:
-        columns = arrays.read(path, args)
-    elif suffix in table.FORMATS:
-        columns = convert(table.FORMATS[suffix](path, args), args)
-    else:
-        raise ValueError(f"unknown kind of file: save it as {', '.join([*table.FORMATS, *arrays.FORMATS])}")
-    if not columns.names:
-        raise ValueError(f"no column is left to predict {columns.target!r} from")
-    return columns
+def read_table(path: Path, args: argparse.Namespace, wanted: table.Wanted) -> table.Table:
+    return table.FORMATS.get(path.suffix.lower(), text.read)(path, args, wanted)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Check that there is a file to read, and put its name before any error in reading it."""
+    try:
+        if not path.is_file():
+            raise ValueError(f"there is no file at {path}")
+        if path.stat().st_size == 0:
+            raise ValueError("the file is empty")
+        yield
+    except ValueError as error:
+        kind = TooLargeError if isinstance(error, TooLargeError) else ValueError
+        raise kind(f"{path.name}: {error}") from error
 
 
 def _group_names(columns: Predictors, options: list[str]) -> list[str]:

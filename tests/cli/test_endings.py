@@ -26,14 +26,14 @@ def stuck(X, y, lam):
 def kills_its_process(X, y, lam):
     os.kill(os.getpid(), signal.SIGKILL)
 
-def zero(X, y, lam):
+def λ_ignored(X, y, lam):
     return 0 * X[0]
 """
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    (tmp_path / "solvers.py").write_text(SOLVERS)
+    (tmp_path / "solvers.py").write_text(SOLVERS, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     yield tmp_path
     for pid in working_in(tmp_path):
@@ -104,7 +104,7 @@ def test_an_exit_in_imported_code_is_no_finding(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "status", "shown"),
     [
-        (["verify", "solvers.py:zero", "--in-process", "--junit", "junit.xml", *QUICK], 1, "FAILED"),
+        (["verify", "solvers.py:λ_ignored", "--in-process", "--junit", "junit.xml", *QUICK], 1, "FAILED"),
         (["fit", "greek.csv", "--target", "y", "--lam", "0"], 0, "\\u03b2"),
         (["study"], 0, "figure-1"),
         (["bench", "--data", "β.csv", "--target", "y"], 0, "\\u03b2"),

@@ -109,7 +109,7 @@ REFUSED = {
     "add a row of names": "1,2\n3,4\n",
     "no rows of data": "x,y\n",
     "no column is left": "x,y\na,1\na,2\n",
-    "no columns separated": "x y\n1 2\n",
+    "no columns separated": "x:y\n1:2\n",
     "the file is empty": "",
 }
 
