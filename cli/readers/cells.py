@@ -109,6 +109,7 @@ class Cells:
         self.refuse(rows & self.where(LIKE_A_NUMBER.search), f"a number among words; correct it, {remedy}")
         spellings: dict[str, str] = {}
         for category in found.value_counts().sort_values(ascending=False, kind="stable").index:
-            if (usual := spellings.setdefault(fold(category).rstrip("."), category)) != category:
+            visible = "".join(filter(str.isprintable, fold(category)))
+            if (usual := spellings.setdefault(visible.rstrip("."), category)) != category:
                 self.refuse(rows & self.where(category.__eq__), f"spell it {usual!r}, {remedy} if they differ")
         return found

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from lassoproof.arrays import Floats
-from lassoproof.cli.readers.cells import LIKE_A_NUMBER, MISSING, Cells
+from lassoproof.cli.readers.cells import MISSING, Cells
 from lassoproof.cli.readers.common import Predictors, find, find_all, fold, listing, named_roles, two_classes
+from lassoproof.cli.readers.notation import NUMBER
 from lassoproof.cli.readers.sheet import Sheet
 from lassoproof.cli.readers.table import Table, Wanted, check_shape
 from lassoproof.inference.encoding import Encoding
@@ -105,7 +106,7 @@ def _check_rows(sheet: Sheet, target: str) -> None:
         return
     first = int(np.argmax(sheet.rows & np.isnan(cells.values)))
     row = [str(other.column.iloc[first]).strip() for other in sheet.columns.values() if not other.missing[first]]
-    if row and not any(map(LIKE_A_NUMBER.search, row)):
+    if row and not any(pattern.fullmatch(cell) for cell in row for pattern in NUMBER.values()):
         raise ValueError(
             f"row {sheet.row_numbers[first]} has no numbers ({listing(row, 3)}); if it is units or a note, delete it"
         )

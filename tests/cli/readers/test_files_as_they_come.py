@@ -88,6 +88,8 @@ REFUSED = {
     "'2,500' in row 3 could be a fraction or thousands": "a;b;y\n0.5;1,5;3\n1;2,500;4\n",
     "column 'a' has '12,34' in row 3: not a number": 'a,y\n0.5,1.5\n"12,34",2.5\n',
     "row 3 has 2 cells between spaces, where 3 are expected": "y a b\n1 2 3\n4   6\n7 8 9\n",
+    "row 2 has no numbers ('10^9/L')": "a,y\n10^9/L,-\n1,2\n3,5\n",
+    "column 'g' has 'a\\u200b' in row 3: spell it 'a'": "g,y\na,1\na\u200b,2\na,4\n",
     "its rows have 3 cells under 2 names": "a,y\n1,2,5\n2,3,75\n",
     "name the first or the last column": "y\ta\n7\t2\t5\n3\t3\t7\n",
 }
@@ -180,4 +182,4 @@ def test_matrix_market_numbers_are_never_cut_short(read_mtx, value, layout, star
 )
 def test_every_kind_of_matrix_market_file(read_mtx, tmp_path, matrix, options):
     scipy.io.mmwrite(tmp_path / "X.mtx", matrix, **options)
-    assert not (read_mtx(None).X != matrix).sum()
+    assert not (matrix != read_mtx(None).X).sum()
