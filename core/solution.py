@@ -1,8 +1,14 @@
 """What the solvers return."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
 
 from lassoproof.arrays import Floats
+from lassoproof.immutable import Immutable
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +47,7 @@ class Solution:
     intercept: float = 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class Path:
+class Path(Immutable):
     """Solutions on a grid of lams, a row for each.
 
     Attributes
@@ -50,7 +55,9 @@ class Path:
     lams : ndarray of shape (m,)
         The grid, in the order given.
     coefs : ndarray of shape (m, p) or (m, p, k)
-        The coefficients.
+        The coefficients. A large path holds only its non-zeros until this is asked for.
+    sparse_coefs : scipy.sparse.csr_array of shape (m, p) or (m, p·k)
+        The same, without ever making them dense.
     objectives : ndarray of shape (m,)
         The values of the objective.
     gaps : ndarray of shape (m,)
@@ -66,7 +73,35 @@ class Path:
     """
 
     lams: Floats
-    coefs: Floats
     objectives: Floats
     gaps: Floats
     intercepts: Floats
+    _held: Any
+    _coef_shape: tuple[int, ...]
+
+    def __init__(
+        self,
+        lams: Floats,
+        coefs: Any,
+        objectives: Floats,
+        gaps: Floats,
+        intercepts: Floats,
+        *,
+        coef_shape: tuple[int, ...] | None = None,
+    ) -> None:
+        self._set(lams=lams, objectives=objectives, gaps=gaps, intercepts=intercepts)
+        self._set(_held=coefs, _coef_shape=coef_shape or coefs.shape[1:])
+
+    def __repr__(self) -> str:
+        return f"<Path: {len(self.lams)} lams, coefficients of shape {self._coef_shape}>"
+
+    @cached_property
+    def coefs(self) -> Floats:
+        """The coefficients, a row for each lam."""
+        dense = self._held if isinstance(self._held, np.ndarray) else self._held.toarray()
+        return np.asarray(dense).reshape(len(self.lams), *self._coef_shape)
+
+    @cached_property
+    def sparse_coefs(self) -> "sp.csr_array[np.float64]":
+        """The coefficients as a sparse matrix, a row for each lam."""
+        return sp.csr_array(self._held.reshape(len(self.lams), -1))

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,8 @@ class DataFit:
         self.weights = np.ones(self.n) if weights is None else weights * (self.n / weights.sum())
         self.roots, self.counted = np.sqrt(self.weights), self.weights > 0
         zeros = np.zeros(self.n)
-        self.y, moved = (zeros, y) if self.quadratic else (y, zeros)
-        self.offset, self._offset_rest = two_sum(zeros if offset is None else offset, -moved)
+        self.y: Floats = zeros if self.quadratic else y
+        self.offset, self._offset_rest = two_sum(zeros if offset is None else offset, self.y - y)
 
     # The loss
 
@@ -121,9 +122,11 @@ class DataFit:
     @cached_property
     def lengths(self) -> Floats:
         """The weighted norm of each column."""
-        X, s = self.X, self.weights
+        X: Any = self.X
+        s = self.weights
         with np.errstate(over="ignore", under="ignore"):
-            return np.sqrt(np.einsum("i,ij,ij->j", s, X, X) if isinstance(X, np.ndarray) else X.power(2).T @ s)
+            squares = np.einsum("i,ij,ij->j", s, X, X) if isinstance(X, np.ndarray) else X.power(2).T @ s
+        return np.asarray(np.sqrt(squares))
 
     @cached_property
     def means(self) -> Floats:

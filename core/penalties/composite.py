@@ -122,9 +122,8 @@ class Composite(NamedTuple):
                         held[rest] = self.limits[j] * (budget * shape / shape.sum()) ** (1 / dual_q)
                     break
                 budget = max(budget - shares[place], 0.0)
-        # What rounding has put outside the ball is taken from the coefficients with bounds, if that is enough.
-        held = np.where(room < math.inf, held * (1 - 64 * EPS), held)
-        return np.where(self.held_shares(held) >= 1 - 8 * EPS, held, held * self.held_shares(held))
+        shares = self.held_shares(held)
+        return np.where(shares >= 1 - 32 * EPS, held, held * shares)  # `shrink` has left that much for rounding.
 
     def gauge(self, correlation: Floats) -> float:
         """The least t at which t·h holds every penalised coefficient at zero against this correlation.

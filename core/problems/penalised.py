@@ -195,7 +195,7 @@ class Problem(Objective):
         return float(np.max(beyond / np.maximum(size / spreads, np.abs(coef))))
 
     @cached_property
-    def lam_max(self) -> float:  # type: ignore[override]
+    def lam_max(self) -> float:
         if not self._options:
             return super().lam_max
         top = self.lasso_lam_max

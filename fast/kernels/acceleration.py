@@ -49,7 +49,7 @@ def sweep_round(
         if dot(starts[i], starts[i]) < enough**2 * dot(starts[0], starts[0]):
             return i + 1
         if i == SWEEPS - 2:
-            _anderson_step(starts[:-1], ends[1:])
+            anderson_step(starts[:-1], ends[1:])
             clear(work[0])
             for j in range(width):
                 work[0, places[j]] = ends[-1, j]
@@ -82,7 +82,7 @@ def _push(
 
 
 @leaf
-def _anderson_step(moves: Floats, ends: Floats) -> None:
+def anderson_step(moves: Floats, ends: Floats) -> None:
     """Replace the last end by the step from there to the affine combination of the ends whose moves cancel best."""
     # Least squares by Gram-Schmidt: whatever is done to a difference of moves is done to the difference of ends.
     miss, step = moves[-1], ends[-1]

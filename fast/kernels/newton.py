@@ -5,6 +5,8 @@ strongly convex function for every q and any X, so Newton's method converges fro
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -33,16 +35,14 @@ def finish_groups(
 
     If that is MAX_ITERATIONS, the stride was too long and nothing has changed.
     """
-    work, vectors = np.empty((9, len(coef))), np.empty((3, len(y)))
+    work, vectors = np.empty((9, len(coef))), np.empty((2, len(y)))
     clear(work.reshape(-1))
-    curvatures, pull, x, D, u, turn, trial, new = work[0], work[1], work[2], work[3], work[4], work[5], work[6], work[7]
-    dual, gradient, direction = vectors[0], vectors[1], vectors[2]
-    k, size, entries = X.responses, math.sqrt(dot(y, y)), 0
+    curvatures, pull, x, D, u, turn = work[0], work[1], work[2], work[3], work[4], work[5]
+    dual, gradient, k, size = vectors[0], vectors[1], X.responses, math.sqrt(dot(y, y))
     assign(dual, theta)
     assign(x, coef)
     _correlate(X, groups, chosen, dual, turn)
     for g in chosen:
-        entries += X.offsets[groups.starts[g + 1]] - X.offsets[groups.starts[g]]
         for e in range(groups.starts[g] * k, groups.starts[g + 1] * k):
             square = X.squares[e // k] if X.squares[e // k] > 0 else 1.0
             # x is a difference of terms as large as s·limit, whose rounding must stay far below y.
@@ -52,52 +52,91 @@ def finish_groups(
     assign(gradient, dual)
     add(gradient, -1.0, y)
     add_whole_fit(gradient, 1.0, X, x)
-    memory = np.empty((2, min(len(y), len(coef) + 1, max(entries, 1 << 20) // len(y) + 1), len(y)))
+    iterations = _newton(X, groups, limits, dual[:0], chosen, coef, dual, gradient, work, tol)
+    if iterations < MAX_ITERATIONS:
+        assign(coef, x)
+        assign(theta, dual)
+    return iterations
 
-    for iteration in range(MAX_ITERATIONS):
-        # ‖gradient‖²/2 is this step's own duality gap: it need only be small beside the distance moved.
-        moved = 0.0
-        for e in range(len(x)):
-            moved += (x[e] - coef[e]) * curvatures[e] * (x[e] - coef[e])
-        enough = max(1e-2 * moved, 1e-3 * tol)
-        if iteration > 0 and dot(gradient, gradient) <= enough:
-            assign(coef, x)
-            assign(theta, dual)
-            return iteration
-        _solve_newton_system(X, groups, chosen, D, u, gradient, direction, memory, work[8])
-        _correlate(X, groups, chosen, direction, turn)
 
-        # The slope along the direction is continuous and rising: find about where it is zero.
-        first_slope, square = dot(gradient, direction), dot(direction, direction)
-        length, low, low_slope, high, high_slope = 1.0, 0.0, first_slope, 1.0, 0.0
-        for attempt in range(60):
+def newton_on_dual(proximal_map: Callable[..., None]) -> Callable[..., int]:
+    """Newton's method for a penalty with this map. It hands `groups` and `limits` on, and reads only `groups.starts`.
+
+    The first rows of `work` hold the curvatures, and at `dual` the pull, its map x and the derivative's D and u. They
+    follow `dual`, which stays orthogonal to the unit vector `ones` unless that is empty or zero.
+    """
+
+    @kernel
+    def newton(
+        X: Columns,
+        groups: Any,
+        limits: Floats,
+        ones: Floats,
+        chosen: Integers,
+        coef: Floats,
+        dual: Floats,
+        gradient: Floats,
+        work: Floats,
+        tol: float,
+    ) -> int:
+        curvatures, pull, x, D, u = work[0], work[1], work[2], work[3], work[4]
+        turn, trial, new, direction, entries = work[5], work[6], work[7], np.empty(len(dual)), 0
+        for g in chosen:
+            entries += X.offsets[groups.starts[g + 1]] - X.offsets[groups.starts[g]]
+        memory = np.empty((2, min(len(dual), len(coef) + 2, max(entries, 1 << 20) // len(dual) + 1), len(dual)))
+        for iteration in range(MAX_ITERATIONS):
+            remove_component(gradient, ones)
+            # ‖gradient‖²/2 is this step's own duality gap: it need only be small beside the distance moved.
+            moved = 0.0
             for e in range(len(x)):
-                trial[e], new[e] = pull[e] + length * turn[e], x[e]
-            _prox(X, groups, limits, chosen, trial, curvatures, new, D, u)
-            slope = first_slope + length * square
-            for e in range(len(x)):
-                slope += (new[e] - x[e]) * turn[e]
-            if abs(slope) <= -0.1 * first_slope or (attempt == 0 and slope < 0) or attempt == 59:
-                break
-            if slope < 0:
-                low, low_slope = length, slope
-            else:
-                high, high_slope = length, slope
-            share = low_slope / (low_slope - high_slope) if attempt % 2 == 0 else 0.5
-            length = math.sqrt(low * high) if 0 < 4 * low < high else low + share * (high - low)
-        add(dual, length, direction)
-        add(gradient, length, direction)
-        add(x, -1.0, new)
-        add_whole_fit(gradient, -1.0, X, x)
-        assign(x, new)
-        assign(pull, trial)
-    return MAX_ITERATIONS
+                moved += (x[e] - coef[e]) * curvatures[e] * (x[e] - coef[e])
+            enough = max(1e-2 * moved, 1e-3 * tol)
+            if iteration > 0 and dot(gradient, gradient) <= enough:
+                return iteration
+            _solve_newton_system(X, groups, ones, chosen, D, u, gradient, direction, memory, work[8])
+            remove_component(direction, ones)
+            _correlate(X, groups, chosen, direction, turn)
+
+            # The slope along the direction is continuous and rising: find about where it is zero.
+            first_slope, square = dot(gradient, direction), dot(direction, direction)
+            length, low, low_slope, high, high_slope = 1.0, 0.0, first_slope, 1.0, 0.0
+            for attempt in range(60):
+                for e in range(len(x)):
+                    trial[e], new[e] = pull[e] + length * turn[e], x[e]
+                proximal_map(X, groups, limits, chosen, trial, curvatures, new, D, u)
+                slope = first_slope + length * square
+                for e in range(len(x)):
+                    slope += (new[e] - x[e]) * turn[e]
+                if abs(slope) <= -0.1 * first_slope or (attempt == 0 and slope < 0) or attempt == 59:
+                    break
+                if slope < 0:
+                    low, low_slope = length, slope
+                else:
+                    high, high_slope = length, slope
+                share = low_slope / (low_slope - high_slope) if attempt % 2 == 0 else 0.5
+                length = math.sqrt(low * high) if 0 < 4 * low < high else low + share * (high - low)
+            add(dual, length, direction)
+            add(gradient, length, direction)
+            add(x, -1.0, new)
+            add_whole_fit(gradient, -1.0, X, x)
+            assign(x, new)
+            assign(pull, trial)
+        return MAX_ITERATIONS
+
+    return newton
+
+
+@leaf
+def remove_component(v: Floats, unit: Floats) -> None:
+    if len(unit):
+        add(v, -dot(v, unit), unit)
 
 
 @kernel
 def _solve_newton_system(
     X: Columns,
     groups: Groups,
+    ones: Floats,
     chosen: Integers,
     D: Floats,
     u: Floats,
@@ -121,6 +160,7 @@ def _solve_newton_system(
         assign(direction, rest)
         for old in range(max(0, iteration - depth), iteration):
             add(direction, -dot(direction, memory[1, old % depth]), memory[0, old % depth])
+        remove_component(direction, ones)
         stored, image = memory[0, iteration % depth], memory[1, iteration % depth]
         assign(image, direction)
         for g in chosen:
@@ -132,6 +172,7 @@ def _solve_newton_system(
                 for i in range(len(c)):
                     c[i] = diagonal[i] * c[i] + rank_one[i] * along
                 add_fit(image, 1.0, X, first, last, c)
+        remove_component(image, ones)
         curvature = dot(direction, image)
         if not curvature > 0:
             return
@@ -164,3 +205,6 @@ def _prox(
     for g in chosen:
         at = slice(groups.starts[g] * X.responses, groups.starts[g + 1] * X.responses)
         prox(a[at], curvatures[at], limits[g], groups.q, groups.dual_q, 1e-9, x[at], D[at], u[at])
+
+
+_newton = newton_on_dual(_prox)

@@ -1,13 +1,15 @@
 """The outer loop: solve on a working set of groups, check the answer against all of X, and add what violates."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.fast.working_set.block import Block
-from lassoproof.fast.working_set.grouping import entry_n_lams, highest_outside
+from lassoproof.fast.working_set.grouping import Grouping, entry_n_lams, highest_outside
 from lassoproof.fast.working_set.iterates import Iterate, Iterates
 from lassoproof.fast.working_set.passes import correlations
 from lassoproof.penalties.group_norm import Penalty
@@ -18,20 +20,54 @@ ROUGH = 0.3  # The share of its first gap at which a rough solve stops.
 LONGEST_RUN = 8  # The most n_lams that are checked in one pass.
 
 
-class WorkingSet:
+class Held(Protocol):
+    """What the outer loop needs of a block. `Block` says what each of these means."""
+
+    n: int
+    y: Floats
+    grouping: Grouping
+    chosen: Integers
+    columns: Integers
+
+    def solve(self, n_lams: Floats, tol: float, reduction: float = 0.0) -> Iterates: ...
+    def go_back(self, fits: Iterates, n_lams: Floats, row: int) -> None: ...
+    def needed(self) -> Integers: ...
+    def change(self, staying: Integers, joining: Integers) -> None: ...
+
+
+Kind = TypeVar("Kind", bound=Held)
+
+
+class OuterLoop(ABC, Generic[Kind]):
     """Solves at any n_lams, each from the solution before.
 
-    `correlation` is about Xᵀy, and only picks the first working set. Without it, that is the whole of X.
+    `correlation` is about Xᵀθ at zero, and only picks the first working set. Without it, that is the whole of X.
     """
 
-    def __init__(self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None) -> None:
-        self.X, self.block = X, Block(X, y, penalty)
-        self.count = len(self.block.grouping.weights)
+    def __init__(self, X: Design, block: Kind, correlation: Floats | None) -> None:
+        self.X, self.block, self.correlation, self.count = X, block, correlation, len(block.grouping.weights)
         self.whole, self.growth = False, 1.0
         if correlation is None or X.size <= SMALL:
             self.take_whole()
         else:
             self.scores = self._scores(correlation.T.flatten()[None])[0][0]
+
+    @abstractmethod
+    def _entry_n_lams(self, products: Floats) -> Floats:
+        """Overwrite each row Xᵀθ with its groups' scores, and return each row's highest outside the working set."""
+
+    def first_entry(self) -> float:
+        """About the n_lam at which a penalised group first enters, for a solver that is still at zero."""
+        if self.correlation is None:
+            return 0.0
+        scores = self._scores(self.correlation.T.flatten()[None])[0][0] if self.whole else self.scores
+        return float(np.max(scores, where=scores < math.inf, initial=0.0))
+
+    def hold(self, active: Integers, theta: Floats) -> None:
+        """Choose the first working set for a warm start, which has these active groups and this θ."""
+        if not self.whole:
+            self.scores = self._scan(theta[None])[0][0]
+            self._choose(active)
 
     def take_whole(self) -> None:
         """Make every group part of the working set."""
@@ -39,25 +75,6 @@ class WorkingSet:
         rest = np.delete(np.arange(self.count), chosen) if len(chosen) else np.arange(self.count)
         self.block.change(np.arange(len(chosen)), rest)
         self.whole = True
-
-    def start_from(self, coef: Floats, n_lam: float) -> None:
-        """Begin at these coefficients, unless zero is better."""
-        block, penalty = self.block, self.block.penalty
-        coef = np.where((penalty.weights < math.inf)[penalty.index, None], coef.reshape(block.p, -1), 0.0)
-        with np.errstate(all="ignore"):
-            theta = block.y - np.asarray(self.X @ coef).T.ravel()
-            if not theta @ theta + 2 * n_lam * penalty.value(coef) < block.y @ block.y:
-                return
-        if not self.whole:
-            self.scores = self._scan(theta[None])[0][0]
-            self._choose(np.flatnonzero(penalty.norms(coef) if len(block.grouping.order) else coef.any(axis=1)))
-        block.coef[:], block.theta[:] = coef[block.columns] * (block.X.squares > 0)[:, None], theta
-
-    def solve(self, n_lam: float, tol: float) -> Iterate:
-        """The solution at one n_lam, to an absolute gap of `tol` if rounding allows."""
-        n_lams = np.array([n_lam])
-        fits = self.block.solve(n_lams, tol) if self.whole else next(self.path(n_lams, tol))
-        return fits.one(0, n_lam, self.block.p)
 
     def path(self, n_lams: Floats, tol: float) -> Iterator[Iterates]:
         """The solutions at falling n_lams, a run at a time."""
@@ -90,7 +107,7 @@ class WorkingSet:
             del scores
             if not outdated and done < len(n_lams):  # One row of scores is as `_scan` saw it.
                 outside = float(highest[0]) if len(batch) == 1 else highest_outside(self.scores, block.chosen)
-        run = max(LONGEST_RUN, 2 * SMALL // (block.y.size + block.coef.size))
+        run = max(LONGEST_RUN, 2 * SMALL // (block.y.size * (block.n + len(block.columns)) // block.n))
         for start in range(done, len(n_lams), run):
             yield block.solve(n_lams[start : start + run], tol)
 
@@ -120,9 +137,36 @@ class WorkingSet:
 
     def _scores(self, products: Floats) -> tuple[Floats, Floats]:
         """For each row Xᵀθ, the n_lam below which each group would enter, and the highest outside the working set."""
-        block = self.block
-        highest = entry_n_lams(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
+        highest = self._entry_n_lams(products)
         return products[:, : self.count], highest
+
+
+class WorkingSet(OuterLoop[Block]):
+    """The outer loop for the papers' objective."""
+
+    def __init__(self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None) -> None:
+        super().__init__(X, Block(X, y, penalty), correlation)
+
+    def start_from(self, coef: Floats, n_lam: float) -> None:
+        """Begin at these coefficients, unless zero is better."""
+        block, penalty = self.block, self.block.penalty
+        coef = np.where((penalty.weights < math.inf)[penalty.index, None], coef.reshape(block.p, -1), 0.0)
+        with np.errstate(all="ignore"):
+            theta = block.y - np.asarray(self.X @ coef).T.ravel()
+            if not theta @ theta + 2 * n_lam * penalty.value(coef) < block.y @ block.y:
+                return
+        self.hold(np.flatnonzero(penalty.norms(coef) if len(block.grouping.order) else coef.any(axis=1)), theta)
+        block.coef[:], block.theta[:] = coef[block.columns] * (block.X.squares > 0)[:, None], theta
+
+    def solve(self, n_lam: float, tol: float) -> Iterate:
+        """The solution at one n_lam, to an absolute gap of `tol` if rounding allows."""
+        n_lams = np.array([n_lam])
+        fits = self.block.solve(n_lams, tol) if self.whole else next(self.path(n_lams, tol))
+        return fits.one(0, n_lam, self.block.p)
+
+    def _entry_n_lams(self, products: Floats) -> Floats:
+        block = self.block
+        return entry_n_lams(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
 
 
 def _expected(scores: Floats, n_lams: Floats, held: int) -> Floats:

@@ -1,0 +1,201 @@
+"""Proximal Newton steps at one lam, until the duality gap is small. For the squared loss the model is exact.
+
+A `point` is the coefficients followed by the intercept.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lassoproof.arrays import EPS, Floats, Integers
+from lassoproof.fast.composite.finish import long_step
+from lassoproof.fast.composite.gap import free_pull, penalty_gap
+from lassoproof.fast.composite.model import Model, build, reweigh
+from lassoproof.fast.composite.sweeps import sweep_until
+from lassoproof.fast.composite.terms import Terms, penalty_value
+from lassoproof.fast.jit import kernel, leaf
+from lassoproof.fast.kernels.choice import choose
+from lassoproof.fast.kernels.columns import Columns, add_whole_fit, correlate, stay_interruptible
+from lassoproof.fast.kernels.newton import MAX_ITERATIONS
+from lassoproof.fast.losses.observations import SQUARED, Evaluation, Observations, evaluate
+from lassoproof.fast.simd.lanes import part, spans, zeros
+from lassoproof.fast.simd.vectors import add, aligned_rows, assign, dot
+
+MOST_SWEEPS = 50  # On one model.
+PATIENCE = 8  # Long steps that may pass with no progress.
+TRUSTED = 0.1  # The model is close where no η moves further than this.
+
+
+class Scratch(NamedTuple):
+    vectors: Floats  # Rows of n entries.
+    work: Floats  # Rows with an entry for each column.
+    points: Floats
+    excess: Floats
+    listed: Integers
+
+
+class Outcome(NamedTuple):
+    gap: float  # With all rounding counted against it.
+    objective: float
+    active: int
+
+
+@kernel
+def scratch_for(n: int, columns: int, groups: int) -> Scratch:
+    vectors, work = aligned_rows(6, n), aligned_rows(10, columns)
+    return Scratch(vectors, work, np.empty((2, columns + 1)), np.empty(groups), np.empty(groups, np.intp))
+
+
+@kernel
+def descend(
+    X: Columns,
+    rows: Observations,
+    terms: Terms,
+    model: Model,
+    tol: float,
+    reduction: float,
+    point: Floats,
+    theta: Floats,
+    scratch: Scratch,
+) -> Outcome:
+    """Minimise from `point`, which changes, and write the dual point θ. All is in units of n times the objective.
+
+    Stops at a gap of `tol`, or `reduction` times the first gap, or where rounding allows no more progress.
+    """
+    n, m, quadratic, size = X.n, len(point) - 1, rows.loss == SQUARED, math.sqrt(rows.scale)
+    vectors, work, points, excess, listed = scratch
+    d, eta, curvature = part(vectors[0], 0, n), part(vectors[2], 0, n), part(vectors[3], 0, n)
+    carried, before = part(vectors[4], 0, n), part(vectors[5], 0, n)
+    coef, target, start = part(point, 0, m), points[0], points[1]
+    x = part(target, 0, m)
+    _predict(X, rows, point, eta)
+    loss = evaluate(rows, eta, theta, curvature)
+    stride, carries, idle, rounds, slow = 0.0, False, 0, 0, False
+    best = lowest = last = math.inf
+    while True:
+        total, lead = _balance(rows, theta, curvature)
+        correlate(X, 0, m, theta, model.c)
+        slack = (2 + math.sqrt(n)) * EPS * math.sqrt(dot(theta, theta))
+        gap, shrink = penalty_gap(terms, coef, model.c, X.lengths, rows.scale, excess, work)
+        # No gap of ours covers unpenalised columns, so they are fitted until nothing but rounding pulls at them.
+        free = free_pull(terms, coef, model.c, X.lengths, slack)
+        gap += _loss_gap(min(loss.chi_square, 100 * rows.scale), shrink, lead, total) + 10 * max(free, 0.0) * size
+        objective, active = loss.value + penalty_value(terms, coef), 0
+        for g in range(len(excess)):
+            active += excess[g] == math.inf
+        found, violators = choose(excess, active, False, listed)
+        if rounds == 0:
+            tol = max(tol, reduction * gap)
+        improved = gap < 0.9 * best or objective < lowest - 1e-14 * (abs(objective) + rows.scale)
+        idle, best, lowest = 0 if improved else idle + 1, min(best, gap), min(lowest, objective)
+        if (gap <= tol and (rounds > 0 or not violators)) or idle > PATIENCE or not gap < math.inf:
+            proven = _proven_gap(X, rows, terms, model.c, point, loss, eta, curvature, slack, lead, total, scratch)
+            return Outcome(proven if free < 0 else math.inf, objective, active)
+        if stride == 0 and (idle > 1 or (slow and gap > 0.3 * last)):
+            stride, idle = 100.0, 0
+        rounds, last, chosen = rounds + 1, gap, listed[:found]
+        stay_interruptible(X, rounds)
+
+        if not quadratic or not model.roots[0] >= 0:
+            reweigh(model, curvature, total)
+        build(model, X, terms.starts, chosen, curvature, total)
+        assign(target, point)
+        if stride == 0:
+            # While the support is changing, or the model is far from the loss, a rough step will do.
+            roughest = 0.1 if 4 * violators > active else 1e-4 if quadratic else 1e-2 if rounds == 1 else 1e-3
+            enough = min(max(0.3 * tol / gap, roughest), 0.3)
+            slow = sweep_until(model, terms, chosen, enough, MOST_SWEEPS, x, vectors, work) == MOST_SWEEPS
+        else:
+            for i in range(n):
+                d[i] = (carried[i] - theta[i]) / model.roots[i] if carries and model.roots[i] > 0 else 0.0
+            iterations = long_step(model, terms, chosen, stride, size, 1e-6 * min(tol, gap), x, d, work)
+            for i in range(n):
+                carried[i] = theta[i] + model.roots[i] * d[i]
+            carries = iterations < MAX_ITERATIONS
+            stride = min(stride * (10 if iterations <= 8 else 2 if carries else 0.1), 1e15)
+            idle -= idle > 0 and iterations <= 8 and stride < 1e15
+        target[m] += lead
+        for j in range(m):
+            target[m] -= model.means[j] * (x[j] - coef[j]) if x[j] != coef[j] else 0.0
+
+        assign(start, point)
+        assign(before, eta)
+        assign(point, target)
+        while True:  # Halve the step until the objective falls, or the model can be trusted.
+            _predict(X, rows, point, eta)
+            loss = evaluate(rows, eta, theta, curvature)
+            if quadratic or not TRUSTED < _farthest(rows, eta, before) < math.inf:
+                break
+            if loss.value + penalty_value(terms, coef) <= objective + 1e-14 * abs(objective):
+                break
+            carries = False
+            for j in range(m + 1):
+                point[j] = (point[j] + start[j]) / 2
+
+
+@leaf
+def _predict(X: Columns, rows: Observations, point: Floats, eta: Floats) -> None:
+    intercept = point[-1]
+    for at in spans(X.n):
+        eta[at] = rows.offset[at] + intercept
+    add_whole_fit(eta, 1.0, X, part(point, 0, len(point) - 1))
+
+
+@leaf
+def _balance(rows: Observations, theta: Floats, curvature: Floats) -> tuple[float, float]:
+    """Move θ as a Newton step in the intercept would, so that it adds up to zero. Returns Σ curvature and that step."""
+    if not rows.has_intercept:
+        return 0.0, 0.0
+    thetas = curvatures = zeros()
+    for at in spans(len(theta)):
+        thetas, curvatures = thetas + theta[at], curvatures + curvature[at]
+    total = np.sum(curvatures)
+    lead = np.sum(thetas) / total if total > 0 else 0.0
+    add(theta, -lead, curvature)
+    return total, lead
+
+
+@leaf
+def _loss_gap(chi_square: float, shrink: float, lead: float, total: float) -> float:
+    """Each loss's Fenchel gap is a divergence of at most Σ (change in θ)²/curvature, while |lead| ≤ 1."""
+    return ((1 - shrink) * math.sqrt(chi_square) + abs(lead) * math.sqrt(total)) ** 2
+
+
+@leaf
+def _farthest(rows: Observations, eta: Floats, before: Floats) -> float:
+    peaks = zeros()
+    for at in spans(len(eta)):
+        move = np.where(rows.weights[at] > 0.0, abs(eta[at] - before[at]), 0.0)
+        peaks = np.where(move > peaks, move, peaks)
+    return float(np.max(peaks))
+
+
+@leaf
+def _proven_gap(
+    X: Columns,
+    rows: Observations,
+    terms: Terms,
+    c: Floats,
+    point: Floats,
+    loss: Evaluation,
+    eta: Floats,
+    curvature: Floats,
+    slack: float,
+    lead: float,
+    total: float,
+    scratch: Scratch,
+) -> float:
+    """The gap, with the rounding in Xᵀθ, Σθ and η counted against it. This overwrites c."""
+    if not loss.exact or (abs(lead) > 1 and rows.loss != SQUARED):
+        return math.inf
+    coef, reach, steepest, square = part(point, 0, len(c)), abs(point[-1]) * math.sqrt(X.n), 0.0, 0.0
+    for j in range(len(c)):
+        c[j] += math.copysign(slack * X.lengths[j], c[j])
+        reach += X.lengths[j] * abs(coef[j])
+    for i in range(X.n):
+        steepest = max(steepest, curvature[i])
+        square += curvature[i] * (abs(eta[i]) + abs(rows.offset[i]) + (rows.loss != SQUARED)) ** 2
+    gap, shrink = penalty_gap(terms, coef, c, X.lengths, rows.scale, scratch.excess, scratch.work)
+    blur = (2 + math.sqrt(len(c))) * EPS * (reach * math.sqrt(steepest) + math.sqrt(square))
+    return gap + 2 * slack * reach + (math.sqrt(_loss_gap(loss.chi_square, shrink, lead, total)) + blur) ** 2

@@ -1,0 +1,74 @@
+"""The loss's quadratic model at one point: −cᵀΔ + ‖ZΔ‖²/2, where Z is X with its rows scaled by √curvature.
+
+An intercept follows the coefficients exactly, which centres the columns of Z. Sparse columns are centred implicitly:
+they are stored as they are, and each product with them is corrected along the intercept's own column.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lassoproof.arrays import Floats, Integers
+from lassoproof.fast.jit import kernel, leaf
+from lassoproof.fast.kernels.columns import Columns
+from lassoproof.fast.simd.lanes import part, spans
+from lassoproof.fast.simd.vectors import aligned_rows, clear, dot
+
+
+class Model(NamedTuple):
+    Z: Columns
+    roots: Floats  # √curvature
+    ones: Floats  # The intercept's column of Z at length 1, or zeros.
+    c: Floats  # Xᵀθ
+    means: Floats  # How far the intercept falls as each coefficient rises.
+    leans: Floats  # ⟨z_j, ones⟩
+    built: Floats  # 1 for each column of Z that is up to date.
+    factors: Floats  # For each group, by how much its columns' own curvatures must be raised to cover their overlap.
+
+
+@kernel
+def empty_model(X: Columns, values: Floats, groups: int) -> Model:
+    """`values` is room for the entries of Z."""
+    m, n = len(X.squares), X.n
+    rows, columns = aligned_rows(2, n), np.empty((6, m))
+    rows[0, 0] = math.nan  # No curvatures yet.
+    for j in range(m):
+        columns[4, j], columns[5, j] = 0.0, 1.0
+    Z = Columns(values, X.rows, X.offsets, columns[0], X.lengths, n, X.responses)
+    return Model(Z, rows[0, :n], rows[1, :n], columns[1], columns[2], columns[3], columns[4], columns[5, :groups])
+
+
+@leaf
+def reweigh(model: Model, curvature: Floats, total: float) -> None:
+    """Take new curvatures. `total` is their sum if there is an intercept, and otherwise zero."""
+    inverse = 1 / math.sqrt(total) if total > 0 else 0.0
+    for i in range(len(curvature)):
+        model.roots[i] = math.sqrt(curvature[i])
+        model.ones[i] = model.roots[i] * inverse
+    clear(model.built)
+
+
+@leaf
+def build(model: Model, X: Columns, starts: Integers, chosen: Integers, curvature: Floats, total: float) -> None:
+    """Bring the chosen groups' columns of Z up to date."""
+    Z, inverse = model.Z, 1 / total if total > 0 else 0.0
+    for g in chosen:
+        for j in range(starts[g], starts[g + 1]):
+            if model.built[j]:
+                continue
+            model.built[j], start = 1.0, X.offsets[j]
+            if len(X.rows) == 0:
+                x, z = part(X.values, start, start + X.n), part(Z.values, start, start + X.n)
+                mean = dot(x, curvature) * inverse if total > 0 else 0.0
+                for at in spans(X.n):
+                    z[at] = model.roots[at] * (x[at] - mean)
+                model.means[j], model.leans[j], Z.squares[j] = mean, 0.0, dot(z, z)
+                continue
+            inner = square = 0.0
+            for i in range(np.uintp(start), np.uintp(X.offsets[j + 1])):
+                root = model.roots[X.rows[i]]
+                entry = Z.values[i] = root * X.values[i]
+                inner, square = inner + root * entry, square + entry * entry
+            model.means[j], model.leans[j] = inner * inverse, inner * math.sqrt(inverse)
+            Z.squares[j] = max(square - model.leans[j] ** 2, 1e-14 * square)
