@@ -12,7 +12,8 @@ COMMANDS = {
     "verify": "check a solver against the mathematics",
     "replay": "run a saved failure again",
     "bench": "time solvers at equal accuracy",
-    "fit": "fit a certified Lasso or group Lasso to a data file",
+    "fit": "fit a certified Lasso, group Lasso or elastic net to a data file",
+    "predict": "apply a saved fit to new rows",
     "infer": "give de-biased intervals and p-values for a data file",
     "study": "run one of the papers' simulations",
 }

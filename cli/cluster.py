@@ -13,7 +13,7 @@ from lassoproof.adapters.process import ending_with_us
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=count, metavar="N", help="processes on this machine (default: one a core)")
+    where.add_argument("--jobs", type=_count, metavar="N", help="processes on this machine (default: one a core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 
@@ -76,7 +76,7 @@ def workers(args: argparse.Namespace, *, processes: bool = False) -> Iterator[No
             raise OSError(f"the scheduler at {args.scheduler} stopped or cancelled the work") from error
 
 
-def count(text: str) -> int:
+def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)

@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lassoproof.inference.fitting.estimators import L1LqRegressor, L1LqRegressorCV
+    from lassoproof.inference.fitting.classifiers import L1LqClassifier, L1LqClassifierCV
+    from lassoproof.inference.fitting.regressors import L1LqRegressor, L1LqRegressorCV
     from lassoproof.inference.freedom import degrees_of_freedom
     from lassoproof.inference.intervals.debiasing import debias
     from lassoproof.inference.intervals.estimator import DebiasedLasso
@@ -17,6 +18,8 @@ __all__ = [
     "DebiasedLasso",
     "Inference",
     "JointTest",
+    "L1LqClassifier",
+    "L1LqClassifierCV",
     "L1LqRegressor",
     "L1LqRegressorCV",
     "debias",
@@ -26,7 +29,8 @@ __all__ = [
 _EXPORTS = {
     "intervals.debiasing": ("debias",),
     "intervals.estimator": ("DebiasedLasso",),
-    "fitting.estimators": ("L1LqRegressor", "L1LqRegressorCV"),
+    "fitting.classifiers": ("L1LqClassifier", "L1LqClassifierCV"),
+    "fitting.regressors": ("L1LqRegressor", "L1LqRegressorCV"),
     "freedom": ("degrees_of_freedom",),
     "intervals.result": ("Inference", "JointTest"),
 }

@@ -1,4 +1,4 @@
-"""Centring and scaling the user's data, with row weights folded into the rows."""
+"""Centring and scaling the user's data."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +10,12 @@ from lassoproof.arrays import EPS, Booleans, Design, Floats
 from lassoproof.validation import as_design, as_response, require_finite
 
 _ROUNDING = 8 * EPS  # a column that varies by less, relative to its size, is constant
+_BLOCK = 2**18  # entries squared at once, in place of a copy of X
 
 
 @dataclass(frozen=True, eq=False)
 class Standardised:
-    """`X` and `y` to hand to a solver. Columns marked `constant` are exactly zero, with an `x_scale` of 1."""
+    """`X` and `y` to hand to a solver. If they are centred, columns marked `constant` are zero, with a scale of 1."""
 
     X: Design
     y: Floats
@@ -25,26 +26,38 @@ class Standardised:
 
 
 def standardise(
-    X: Any, y: Any, share: Floats | None = None, *, center: bool = True, scale: bool = True
+    X: Any, y: Any, *, sample_weight: Floats | None = None, center: bool = True, scale: bool = True
 ) -> Standardised:
-    """Centre X and y, and divide each column of X by its root mean square.
+    """Centre X and y, and divide each column of X by its standard deviation, even if it is not centred.
 
-    `share` holds positive row weights of mean 1. Means are weighted, and each row is multiplied by its weight's root.
-    Centring would fill a sparse X in, so that is only scaled as if centred, and its `x_mean` is zero.
+    Means and deviations are weighted by `sample_weight`, which must be positive. A constant column that is not centred
+    has no deviation, and is divided by its size. Centring would fill a sparse X in, so its `x_mean` is zero.
     """
     X = as_design(X)
-    require_finite("X", X)
-    y, y_mean = _weighted(as_response(y, X.shape[0], several=True), share, center)
+    y = as_response(y, X.shape[0], several=True)
+    n, p = X.shape
+    share = np.full(n, 1 / n) if sample_weight is None else sample_weight / sample_weight.sum()
+    y_mean = np.zeros(y.shape[1:])
+    if center:
+        y, y_mean = _centred(y, share, _span(y.min(axis=0), y.max(axis=0)) == 0)
+
+    least, most = (side if isinstance(side, np.ndarray) else side.toarray().ravel() for side in (X.min(0), X.max(0)))
+    if not np.isfinite([least, most]).all():
+        require_finite("X", X)
+    span = _span(least, most)
+    constant, x_mean, x_scale = span == 0, np.zeros(p), np.ones(p)
+    if center and isinstance(X, np.ndarray):
+        X, x_mean = _centred(X, share, constant)
+    if scale:
+        size = np.where((most == 0) | center, 1.0, np.abs(most))
+        x_scale = np.where(constant, size, _deviation(X, share, np.where(constant, size, span)))
+
     if isinstance(X, np.ndarray):
-        X, x_mean = _weighted(X, share, center)
-        constant = ~X.any(axis=0)
-        x_scale = np.where(constant, 1.0, root_mean_square(X)) if scale else np.ones(X.shape[1])
-        return Standardised(X / x_scale if scale else X, y, x_mean, x_scale, y_mean, constant)
-    share = np.ones(len(y)) if share is None else share
-    spread = _sparse_spread(X, share, center)
-    x_scale = np.where(scale & (spread > 0), spread, 1.0)
-    X = sp.csc_array(sp.diags_array(np.sqrt(share)) @ X @ sp.diags_array((spread > 0) / x_scale))
-    return Standardised(X, y, np.zeros(len(spread)), x_scale, y_mean, spread == 0)
+        X = np.divide(X, x_scale, out=X if center else None) if scale else X  # a centred X is our own copy
+    elif scale or (center and most[constant].any()):
+        factor = np.where(constant & center, 0.0, 1 / x_scale)
+        X = sp.csc_array((X.data * factor.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
+    return Standardised(X, y, x_mean, x_scale, y_mean, constant)
 
 
 def root_mean_square(values: Floats) -> Floats:
@@ -54,27 +67,31 @@ def root_mean_square(values: Floats) -> Floats:
     return result
 
 
-def _weighted(values: Floats, share: Floats | None, center: bool) -> tuple[Floats, Floats]:
-    mean = np.zeros(values.shape[1:])
-    if center:
-        average = (np.ones(len(values)) if share is None else share) / len(values)
-        varies = _varies(values.min(axis=0), values.max(axis=0))
-        mean = average @ values
-        values = values - mean
-        values -= average @ values  # what rounding left of a large mean
-        values *= varies
-    return (values if share is None else (values.T * np.sqrt(share)).T), mean
+def _centred(values: Floats, share: Floats, constant: Booleans) -> tuple[Floats, Floats]:
+    mean = share @ values
+    values = values - mean
+    values -= share @ values  # what rounding left of a large mean
+    if constant.any():
+        values *= ~constant
+    return values, mean
 
 
-def _sparse_spread(X: "sp.csc_array[np.float64]", share: Floats, center: bool) -> Floats:
-    """Each column's weighted root mean square, about its mean if `center`."""
-    (n, p), stored = X.shape, np.diff(X.indptr)
-    column, weight = np.repeat(np.arange(p), stored), share[X.indices] / n
-    mean = center * np.bincount(column, weight * X.data, p)
-    of_zeros = np.where(stored < n, np.maximum(1 - np.bincount(column, weight, p), 0), 0)
-    spread = np.sqrt(np.bincount(column, weight * (X.data - mean[column]) ** 2, p) + of_zeros * mean**2)
-    return spread * _varies(X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()) if center else spread
+def _deviation(X: Design, share: Floats, unit: Floats) -> Floats:
+    """Each column's weighted standard deviation. It is worked out in `unit`s, so that no square overflows."""
+    (n, p), mean = X.shape, np.asarray(share @ X)
+    if isinstance(X, np.ndarray):
+        variance, step = np.zeros(p), max(1, _BLOCK // p)
+        for first in range(0, n, step):
+            variance += share[first : first + step] @ ((X[first : first + step] - mean) / unit) ** 2
+    else:
+        stored = np.diff(X.indptr)
+        column, weight = np.repeat(np.arange(p), stored), share[X.indices]
+        of_zeros = np.where(stored < n, np.maximum(1 - np.bincount(column, weight, p), 0), 0)
+        of_stored = np.bincount(column, weight * ((X.data - mean[column]) / unit[column]) ** 2, p)
+        variance = of_stored + of_zeros * (mean / unit) ** 2
+    return np.asarray(unit * np.sqrt(variance))
 
 
-def _varies(least: Floats, most: Floats) -> Booleans:
-    return most - least > _ROUNDING * np.maximum(np.abs(least), np.abs(most))
+def _span(least: Floats, most: Floats) -> Floats:
+    """It is zero where the values differ by rounding alone."""
+    return (most - least) * (most - least > _ROUNDING * np.maximum(np.abs(least), np.abs(most)))

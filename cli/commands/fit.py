@@ -2,114 +2,96 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from lassoproof import certify
+from lassoproof import Penalty
+from lassoproof.cli import cluster
 from lassoproof.cli.progress import progress
 from lassoproof.cli.readers import reader
-from lassoproof.cli.reports import tables
+from lassoproof.cli.reports import fit_summary, tables
 from lassoproof.inference.fitting.cross_validation import RULES, CrossValidation, cross_validate, grid, random_splits
 from lassoproof.inference.fitting.model import FittedModel, Model, Sample
+from lassoproof.losses import LOSSES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the data")
-    reader.add_arguments(parser)
-    model = parser.add_argument_group("the fit")
-    model.add_argument(
-        "--lam", type=float, metavar="L", help="the strength of the penalty (default: by cross-validation)"
+    reader.add_arguments(parser, roles=reader.ROLES)
+    add = parser.add_argument_group("the fit").add_argument
+    add("--lam", type=float, metavar="L", help="the strength of the penalty (default: by cross-validation)")
+    add("--loss", choices=LOSSES, default="squared", help="logistic is for a target of two values, poisson for counts")
+    add("--q", type=float, default=2.0, help="the norm within a group, from 1 to inf (default: 2)")
+    add("--l1-ratio", type=float, default=1.0, metavar="A", help="below 1, the elastic net; 0 is ridge (default: 1)")
+    add("--sparse-ratio", type=float, default=0.0, metavar="T", help="above 0, the sparse-group Lasso (default: 0)")
+    add("--positive", action="store_true", help="allow no coefficient below 0")
+    add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
+    add("--no-standardize", dest="standardize", action="store_false", help="penalise raw coefficients")
+    add("--tol", type=float, default=1e-10, help="the largest relative duality gap (default: 1e-10)")
+    add = parser.add_argument_group("cross-validation, without --lam").add_argument
+    add("--folds", type=int, default=5, metavar="K", help="how many folds (default: 5)")
+    add("--seed", type=int, default=0, metavar="N", help="draws the folds (default: 0)")
+    add(
+        "--rule", choices=RULES, default="min", help="the least error (default), or the largest lam within one SE of it"
     )
-    model.add_argument("--q", type=float, default=2.0, help="the norm within a group, from 1 to inf (default: 2)")
-    model.add_argument("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
-    model.add_argument("--no-standardize", dest="standardize", action="store_false", help="penalise raw coefficients")
-    model.add_argument("--tol", type=float, default=1e-10, help="the largest relative duality gap (default: 1e-10)")
-    choice = parser.add_argument_group("cross-validation, without --lam")
-    choice.add_argument("--folds", type=int, default=5, metavar="K", help="how many folds (default: 5)")
-    choice.add_argument("--seed", type=int, default=0, metavar="N", help="draws the folds (default: 0)")
-    choice.add_argument(
-        "--rule",
-        choices=RULES,
-        default="min",
-        help="the least error (default), or the largest lam within one standard error of it",
+    add("--jobs", type=int, default=1, metavar="N", help="folds to run at once (default: 1)")
+    tables.add_arguments(
+        parser,
+        plot="the path and the cross-validation curve",
+        page="the coefficients, the plots, the certificate and the assumptions",
     )
-    choice.add_argument("--jobs", type=int, default=1, metavar="N", help="folds to run at once (default: 1)")
-    tables.add_arguments(parser, plot="the path and the cross-validation curve")
 
 
 def run(args: argparse.Namespace) -> int:
     tables.check_destinations(args)
-    data = reader.read(args.file, args)
-    model = Model(args.q, data.groups, fit_intercept=args.intercept, standardize=args.standardize)
-    sample = Sample.of(data.X, data.y)
+    data = reader.read(args.file, args, classify=args.loss == "logistic")
+    model, sample = _model(args, data), Sample.of(data.X, data.y, data.sample_weight, data.offset)
     if args.lam is None:
-        splits = random_splits(len(data.y), args.folds, np.random.RandomState(args.seed))
-        with progress("Cross-validating", args.folds) as advance:
-            validation = cross_validate(
-                model, sample, splits, rule=args.rule, tol=args.tol, n_jobs=args.jobs, progress=advance
-            )
+        splits = random_splits(model, sample, args.folds, np.random.RandomState(args.seed), data.clusters)
+        workers = cluster.workers(argparse.Namespace(jobs=args.jobs, scheduler=None), processes=True)
+        with workers, progress("Cross-validating", args.folds) as advance:
+            validation = cross_validate(model, sample, splits, rule=args.rule, tol=args.tol, progress=advance)
         fit = validation.fit
     else:
         with progress("Fitting", None):
             validation, fit = None, model.prepare(sample).solve(args.lam, args.tol)
 
-    report = _report(args, data, fit, validation)
-    intercept = {"name": "(intercept)", "group": "", "coef": fit.intercept}
-    tables.write(args, report, [intercept, *report["coefficients"]])
-    if args.plot:
-        from lassoproof.cli.plots.fit import draw_path
-
-        prepared = model.prepare(sample)
-        lams = grid(prepared)
-        with progress("Drawing the path", None):
-            coefs = prepared.path(lams, args.tol)[0] * prepared.x_scale
-        draw_path(data, lams, coefs, fit.problem.lam, validation, scaled=args.standardize).savefig(args.plot)
-    _show(report, intercept, has_groups=data.groups is not None)
+    report = fit_summary.report(args, data, fit, validation)
+    try:
+        tables.write(args, report, fit_summary.rows(report))
+        if args.plot or args.html:
+            _draw(args, report, model, sample, fit, validation)
+    finally:
+        fit_summary.show(report)
     return 0
 
 
-def _report(
-    args: argparse.Namespace, data: reader.Data, fit: FittedModel, validation: CrossValidation | None
-) -> dict[str, Any]:
-    certificate = certify(fit.problem, fit.solution.coef, fit.solution.dual, tol=args.tol)
-    notes, curve = list(data.notes), None
-    if validation:
-        curve = {"folds": args.folds, "seed": args.seed, "rule": args.rule, "chosen": validation.chosen}
-        curve |= {key: getattr(validation, key).tolist() for key in ("lams", "mse", "stderr")}
-        if validation.chosen == len(validation.lams) - 1:
-            notes.append("The error is least at the smallest lam tried, so a smaller --lam may predict better still.")
-    return {
-        "target": data.target,
-        "n": len(data.y),
-        "p": len(data.names),
-        "q": args.q if args.q < np.inf else "inf",
-        "lam": fit.problem.lam,
-        "standardize": args.standardize,
-        "intercept": fit.intercept,
-        "coefficients": [
-            {"name": name, "group": group, "coef": coef}
-            for name, group, coef in zip(data.names, data.group_names, fit.coef.tolist(), strict=True)
-        ],
-        "certificate": {"objective": certificate.objective, "gap": certificate.gap, "kkt": certificate.kkt},
-        "cross_validation": curve,
-        "notes": notes,
-    }
+def _model(args: argparse.Namespace, data: reader.Data) -> Model:
+    weights = None
+    if data.unpenalised.any():
+        penalty = Penalty(len(data.names), args.q, data.groups)
+        weights = np.where(np.bincount(penalty.index, data.unpenalised), 0.0, penalty.weights)
+    options = {name: getattr(args, name) for name in ("loss", "l1_ratio", "sparse_ratio", "positive", "standardize")}
+    return Model(args.q, data.groups, weights, fit_intercept=args.intercept, **options)
 
 
-def _show(report: dict[str, Any], intercept: tables.Row, *, has_groups: bool) -> None:
-    active = [row for row in report["coefficients"] if row["coef"]]
-    groups = f" in {len({row['group'] for row in report['coefficients']})} groups, q = {float(report['q']):g}"
-    tuning = f"lam = {report['lam']:.6g}"
-    if curve := report["cross_validation"]:
-        error = f"{curve['mse'][curve['chosen']]:.5g} (standard error {curve['stderr'][curve['chosen']]:.5g})"
-        tuning += f", by {curve['folds']}-fold cross-validation: mean squared error {error}"
-    size = f"{report['target']}: {report['n']:,} rows, {report['p']:,} columns{groups * has_groups}"
-    tables.show([size, *report["notes"], tuning])
+def _draw(
+    args: argparse.Namespace,
+    report: tables.Row,
+    model: Model,
+    sample: Sample,
+    fit: FittedModel,
+    validation: CrossValidation | None,
+) -> None:
+    from lassoproof.cli.plots.fit import draw_path  # Matplotlib is slow to import.
+    from lassoproof.cli.plots.saving import save
 
-    tables.show_table([intercept, *active[: tables.MOST_ROWS]], ["name", *["group"] * has_groups, "coef"])
-    count = f"Non-zero coefficients: {len(active):,} of {report['p']:,}."
-    if len(active) > tables.MOST_ROWS:
-        count += f" The first {tables.MOST_ROWS} are shown; --csv and --json write them all."
-    proof = "Certificate: objective {objective:.10g}, relative duality gap {gap:.1e}, KKT residual {kkt:.1e}"
-    tables.show([count, proof.format(**report["certificate"])])
+    prepared = model.prepare(sample)
+    lams = validation.lams if validation else grid(fit.problem)
+    with progress("Drawing the path", None):
+        path = prepared.path(lams, args.tol)
+        figure = draw_path(report, lams, path.columns, path.coefs * prepared.x_scale[path.columns])
+    if args.plot:
+        save(figure, args.plot)
+    if args.html:
+        fit_summary.page(report, figure, args.file.name).write(args.html)

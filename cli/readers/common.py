@@ -15,6 +15,8 @@ import pandas as pd
 from lassoproof import TooLargeError
 from lassoproof.arrays import Booleans, Design, Floats
 
+FORMAT_VERSION = 1  # of the JSON that `fit` and `infer` write
+
 
 @dataclass(frozen=True)
 class Predictors:
@@ -32,7 +34,7 @@ class Predictors:
 
 def named_roles(args: argparse.Namespace) -> dict[str, str]:
     """The options that set one column aside for a purpose, such as --cluster, with the name that each was given."""
-    given = {"--cluster": args.cluster, "--sample-weight": args.sample_weight, "--offset": args.offset}
+    given = {f"--{role.replace('_', '-')}": vars(args).get(role) for role in ("cluster", "sample_weight", "offset")}
     return {option: name for option, name in given.items() if name is not None}
 
 

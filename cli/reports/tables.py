@@ -13,10 +13,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from lassoproof.cli.readers.common import named_roles
+from lassoproof.cli.readers.common import FORMAT_VERSION, named_roles
 from lassoproof.files import check_writable, write_text
 
-FORMAT_VERSION = 1
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 MOST_ROWS = 40  # on the terminal; files get every row
@@ -88,7 +87,7 @@ def show_table(rows: Sequence[Row], keys: Sequence[str]) -> None:
 
 
 def cell_text(value: Any) -> str:
-    return printable(value) if isinstance(value, str) else f"{value:.5g}"
+    return printable(str(value)) if isinstance(value, str | int) else f"{value:.5g}"
 
 
 def printable(text: str) -> str:

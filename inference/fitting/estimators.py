@@ -1,28 +1,27 @@
-"""scikit-learn estimators over `Model`, `cross_validate` and `debias`."""
+"""What the scikit-learn estimators share. They are dataclasses, so that each parameter is written once."""
 
+import math
+from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lassoproof.arrays import Floats
 from lassoproof.inference.fitting.cross_validation import cross_validate, random_splits
-from lassoproof.inference.fitting.model import FittedModel, Model, Sample
+from lassoproof.inference.fitting.model import FittedModel, Model, Sample, per_row
 from lassoproof.inference.intervals.contrasts import in_column_order
 
-if TYPE_CHECKING:
-    pass
 
-
-class Linear(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class LinearPredictor(BaseEstimator):  # type: ignore[misc]
     coef_: Floats
     intercept_: float
 
-    def predict(self, X: Any) -> Floats:
+    def _linear(self, X: Any) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse=["csr", "csc"], reset=False)
         return np.asarray(X @ self.coef_ + self.intercept_)
@@ -33,100 +32,137 @@ class Linear(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class _Penalised(Linear):
-    def _model(self) -> Model:
-        groups = in_column_order(self.groups, list(getattr(self, "feature_names_in_", ())))
-        return Model(self.q, groups, self.weights, self.fit_intercept, self.standardize)
+class Linear(RegressorMixin, LinearPredictor):  # type: ignore[misc]
+    def predict(self, X: Any) -> Floats:
+        """Predict y.
 
-    def _sample(self, X: Any, y: Any, sample_weight: Any) -> Sample:
-        X, y = validate_data(self, X, y, accept_sparse="csc", dtype=np.float64, y_numeric=True)
-        return Sample.of(X, y, np.full(len(y), sample_weight) if np.isscalar(sample_weight) else sample_weight)
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (m, p)
+            New rows, with the columns that were fitted.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            X times `coef_`, plus `intercept_`.
+        """
+        return self._linear(X)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Penalised(LinearPredictor):
+    q: float = 2.0
+    groups: Any = None
+    weights: Any = None
+    l1_ratio: float = 1.0
+    sparse_ratio: float = 0.0
+    positive: bool = False
+    lower: Any = -math.inf
+    upper: Any = math.inf
+    fit_intercept: bool = True
+    standardize: bool = False
+    tol: float = 1e-10
+
+    def _response(self, y: Any) -> tuple[Any, str]:
+        """y as the loss takes it, and the name of the loss."""
+        raise NotImplementedError
+
+    def _pose(self, X: Any, y: Any, sample_weight: Any, offset: Any) -> tuple[Model, Sample]:
+        X, y = validate_data(self, X, y, accept_sparse="csc", dtype=np.float64, y_numeric=not is_classifier(self))
+        y, loss = self._response(y)
+        options = {field.name: getattr(self, field.name) for field in fields(Model) if field.name != "loss"}
+        for name in ("groups", "lower", "upper"):
+            options[name] = in_column_order(options[name], list(getattr(self, "feature_names_in_", ())))
+        self._loss, self._has_offset = loss, offset is not None
+        return Model(loss=loss, **options), Sample.of(X, y, sample_weight, offset)
 
     def _keep(self, fit: FittedModel) -> Self:
         self.coef_, self.intercept_, self.gap_ = fit.coef, fit.intercept, fit.solution.gap
         return self
 
-
-class L1LqRegressor(_Penalised):
-    """Minimise ‖y − c − Xb‖²/(2n) + lam Σ w_j ‖b_j‖_q. Without `groups` it is scikit-learn's `Lasso(alpha=lam)`.
-
-    `q`, `groups` and `weights` are as in `Problem`. With `standardize`, the penalty applies to the coefficients of
-    columns scaled to unit variance. Sparse X stays sparse. Fitting sets `coef_` and `intercept_`, both on the scale
-    of X, and `gap_`, the relative duality gap, which is at most `tol`.
-    """
-
-    def __init__(
-        self,
-        lam: float = 0.1,
-        *,
-        q: float = 2.0,
-        groups: Any = None,
-        weights: Any = None,
-        fit_intercept: bool = True,
-        standardize: bool = False,
-        tol: float = 1e-10,
-    ) -> None:
-        self.lam = lam
-        self.q = q
-        self.groups = groups
-        self.weights = weights
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.tol = tol
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A sample weight of k counts its row k times."""
-        sample = self._sample(X, y, sample_weight)
-        return self._keep(self._model().prepare(sample).solve(self.lam, self.tol))
+    def _eta(self, X: Any, offset: Any) -> Floats:
+        eta = self._linear(X)
+        if offset is None and self._has_offset:
+            raise ValueError("the model was fitted with an offset, so pass one for these rows too, or offset=0")
+        return eta if (offset := per_row("offset", offset, len(eta))) is None else eta + offset
 
 
-class L1LqRegressorCV(_Penalised):
-    """`L1LqRegressor` with lam chosen by cross-validation.
+class AtOneLam(Penalised):
+    lam: float
 
-    `lams` is a list of lams, or how many to take from lam_max down to `ratio` of it. `cv` is a number of folds,
-    drawn at random with `random_state`, or a scikit-learn splitter or list of splits. `rule` is "min" for the least
-    error, or "1se" for the largest lam within one standard error of it. Fitting also sets `lam_`, the falling grid
-    `lams_`, and the held-out error along it, `mse_` and `mse_stderr_`.
-    """
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None) -> Self:
+        """Fit the model.
 
-    def __init__(
-        self,
-        *,
-        lams: Any = 100,
-        ratio: float = 1e-3,
-        cv: Any = 5,
-        rule: str = "min",
-        random_state: Any = 0,
-        q: float = 2.0,
-        groups: Any = None,
-        weights: Any = None,
-        fit_intercept: bool = True,
-        standardize: bool = False,
-        tol: float = 1e-10,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.lams = lams
-        self.ratio = ratio
-        self.cv = cv
-        self.rule = rule
-        self.random_state = random_state
-        self.q = q
-        self.groups = groups
-        self.weights = weights
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.tol = tol
-        self.n_jobs = n_jobs
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n, p)
+            The design. A sparse one stays sparse.
+        y : array of shape (n,)
+            The response.
+        sample_weight : array of shape (n,), optional
+            A weight of k counts its row k times.
+        offset : array of shape (n,), optional
+            A known part of the linear predictor, such as the log of each row's exposure.
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A sample weight of k counts its row k times, in the fits and in the held-out error."""
-        sample = self._sample(X, y, sample_weight)
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If a parameter or the data is not valid. It is a `NoOptimumError` if the objective has no minimum.
+        NotCertifiedError
+            If rounding keeps the duality gap above `tol`.
+        """
+        model, sample = self._pose(X, y, sample_weight, offset)
+        return self._keep(model.prepare(sample).solve(self.lam, self.tol))
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class CrossValidated(Penalised):
+    lams: Any = 100
+    ratio: float = 1e-3
+    cv: Any = 5
+    rule: str = "min"
+    random_state: Any = 0
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None, groups: Any = None) -> Self:
+        """Choose lam, and fit all the rows at it.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n, p)
+            The design. A sparse one stays sparse.
+        y : array of shape (n,)
+            The response.
+        sample_weight : array of shape (n,), optional
+            A weight of k counts its row k times, in the fits and in the held-out deviance.
+        offset : array of shape (n,), optional
+            A known part of the linear predictor, such as the log of each row's exposure.
+        groups : array of shape (n,), optional
+            Each row's cluster, under scikit-learn's name for it: the estimator's own `groups` are those of columns.
+            Random folds keep a cluster's rows together, and a splitter such as `GroupKFold` is given the labels.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If a parameter or the data is not valid. It is a `NoOptimumError` if a fold's objective has no minimum.
+        NotCertifiedError
+            If rounding keeps a duality gap above `tol`.
+        """
+        model, sample = self._pose(X, y, sample_weight, offset)
         if isinstance(self.cv, Integral):
-            splits = random_splits(len(sample.y), int(self.cv), check_random_state(self.random_state))
+            splits = random_splits(model, sample, int(self.cv), check_random_state(self.random_state), groups)
         else:
-            splits = check_cv(self.cv).split(sample.X, sample.y)
-        options = {"lams": self.lams, "ratio": self.ratio, "rule": self.rule, "tol": self.tol, "n_jobs": self.n_jobs}
-        result = cross_validate(self._model(), sample, splits, **options)
-        self.lams_, self.mse_, self.mse_stderr_ = result.lams, result.mse, result.stderr
+            splits = check_cv(self.cv, sample.y, classifier=is_classifier(self)).split(sample.X, sample.y, groups)
+        options: dict[str, Any] = {name: getattr(self, name) for name in ("lams", "ratio", "rule", "tol", "n_jobs")}
+        result = cross_validate(model, sample, splits, **options)
+        self.lams_, self.deviance_, self.deviance_stderr_ = result.lams, result.deviance, result.stderr
         self.lam_ = result.fit.problem.lam
         return self._keep(result.fit)

@@ -1,39 +1,47 @@
-"""The ℓ1-ℓq regression on a user's data: with an intercept, sample weights and scaling, on the user's scale."""
+"""`Problem` on a user's data: the solver gets standardised columns, and the answers come back on the user's scale."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
-from lassoproof import Penalty, Problem, Solution, fast
-from lassoproof.arrays import Design, Floats
+from lassoproof import Problem, Solution, fast
+from lassoproof.arrays import Design, Floats, Integers
 from lassoproof.inference.standardise import standardise
-from lassoproof.validation import as_design, as_response, as_shaped, require_finite
+from lassoproof.problems.options import checked_options
+from lassoproof.validation import as_design, as_response, as_shaped
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Validated rows. Their weights are relative, and None stands for equal ones."""
+    """Rows to fit. Their weights are relative, and None stands for equal ones."""
 
     X: Design
     y: Floats
     weight: Floats | None = None
+    offset: Floats | None = None
 
     @classmethod
-    def of(cls, X: Any, y: Any, sample_weight: Any = None) -> "Sample":
+    def of(cls, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> "Sample":
         X = as_design(X)
-        require_finite("X", X)
         y = as_response(y, X.shape[0])
-        if sample_weight is None:
-            return cls(X, y)
-        weight = as_shaped("sample_weight", sample_weight, y.shape)
-        if (weight < 0).any():
-            raise ValueError(f"sample_weight must be at least 0, but it has {weight.min()}")
-        return cls(X, y, weight)
+        weight = per_row("sample_weight", sample_weight, len(y))
+        checked_options({"sample_weight": weight}, y, X.shape[1])
+        return cls(X, y, weight, per_row("offset", offset, len(y)))
 
     def rows(self, index: Any) -> "Sample":
-        return Sample(self.X[index], self.y[index], None if self.weight is None else self.weight[index])
+        """Those of these rows that have any weight. A column that varies only in the others must count as constant."""
+        index = np.arange(len(self.y))[index]
+        if self.weight is not None:
+            index = index[self.weight[index] > 0]
+        weight, offset = (None if values is None else values[index] for values in (self.weight, self.offset))
+        return Sample(self.X[index], self.y[index], weight, offset)
+
+
+def per_row(name: str, values: Any, n: int) -> Floats | None:
+    """None, or n finite numbers. One number stands for itself in every row."""
+    return None if values is None else as_shaped(name, np.full(n, values) if np.isscalar(values) else values, (n,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,62 +55,85 @@ class FittedModel:
 
 
 @dataclass(frozen=True, eq=False)
+class FittedPath:
+    """A row of `coefs` and an intercept for each lam, on the user's scale. Only `columns` ever enter the fit."""
+
+    columns: Integers
+    coefs: Floats
+    intercepts: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Prepared:
-    """A problem without an intercept, and what takes its coefficients back to the user's scale."""
+    """The arguments of `Problem` but for lam, and what takes its coefficients back to the user's scale."""
 
     X: Design
     y: Floats
-    penalty: dict[str, Any]
+    options: dict[str, Any]
+    bounds: dict[str, Any]  # on the user's scale
     x_mean: Floats
     x_scale: Floats
     y_mean: float
 
     def problem(self, lam: float) -> Problem:
-        return Problem(self.X, self.y, lam, **self.penalty)
+        return Problem(self.X, self.y, lam, **self.options)
 
     def solve(self, lam: float, tol: float) -> FittedModel:
         problem = self.problem(lam)
         solution = fast.solve(problem, tol=tol)
-        coef, intercept = self._restore(solution.coef)
-        return FittedModel(coef, float(intercept), problem, solution)
+        coef = solution.coef / self.x_scale
+        for side, bound in self.bounds.items():
+            # Scaling and scaling back may round a coefficient off its bound.
+            within = np.maximum if side == "lower" else np.minimum
+            coef = np.where(solution.coef == self.options[side], bound, within(coef, bound))
+        return FittedModel(coef, float(self.y_mean + solution.intercept - coef @ self.x_mean), problem, solution)
 
-    def path(self, lams: Floats, tol: float) -> tuple[Floats, Floats]:
-        """A row of coefficients, and an intercept, for each of `lams`."""
-        return self._restore(fast.path(self.X, self.y, lams, tol=tol, **self.penalty).coefs)
-
-    def _restore(self, solved: Floats) -> tuple[Floats, Floats]:
-        p = len(self.x_scale)
-        coef = solved[..., :p] / self.x_scale
-        # Past column p stands the coefficient of the column of ones, if there is one.
-        return coef, self.y_mean - coef @ self.x_mean + solved[..., p:].sum(axis=-1)
+    def path(self, lams: Floats, tol: float, init: Floats | None = None) -> FittedPath:
+        """`init` is a warm start, on the user's scale."""
+        start = None if init is None else init * self.x_scale
+        path = fast.path(self.X, self.y, lams, tol=tol, init=start, **self.options)
+        used = np.unique(path.sparse_coefs.indices).astype(np.intp)
+        coefs = path.sparse_coefs[:, used].toarray() / self.x_scale[used]
+        return FittedPath(used, coefs, self.y_mean + path.intercepts - coefs @ self.x_mean[used])
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Minimise Σ s_i (y_i − c − x_i·b)² / (2 Σ s_i) + lam Σ w_j ‖D_j b_j‖_q over c and b.
+    """The arguments of `Problem` that do not go by rows.
 
-    The s_i are the sample weights, and D holds the columns' standard deviations if `standardize`, or else ones.
+    With `standardize`, the penalty applies to each coefficient times its column's standard deviation.
     """
 
     q: float = 2.0
     groups: Any = None
     weights: Any = None
+    loss: str = "squared"
+    l1_ratio: float = 1.0
+    sparse_ratio: float = 0.0
+    positive: bool = False
+    lower: Any = -math.inf
+    upper: Any = math.inf
     fit_intercept: bool = True
     standardize: bool = True
 
     def prepare(self, sample: Sample) -> Prepared:
-        if sample.weight is not None:
-            if not sample.weight.any():
-                raise ValueError("sample_weight is zero in every row of a fit; at least one weight must be positive")
-            # A column must count as constant even if it varies in rows of no weight.
-            sample = sample if sample.weight.all() else sample.rows(np.flatnonzero(sample.weight))
-        share = None if sample.weight is None else sample.weight / sample.weight.mean()
-        data = standardise(sample.X, sample.y, share, center=self.fit_intercept, scale=self.standardize)
-        X, penalty = data.X, {"q": self.q, "groups": self.groups, "weights": self.weights}
-        if self.fit_intercept and not isinstance(X, np.ndarray):
-            # A sparse X is not centred, so an unpenalised column of ones carries the intercept.
-            ones = np.ones(len(data.y)) if share is None else np.sqrt(share)
-            rest = Penalty(X.shape[1], **penalty)
-            penalty |= {"groups": np.append(rest.index, len(rest.labels)), "weights": np.append(rest.weights, 0.0)}
-            X = sp.csc_array(sp.hstack([X, sp.csc_array(ones[:, None])]))
-        return Prepared(X, data.y, penalty, data.x_mean, data.x_scale, float(data.y_mean))
+        options = {name: value for name, value in vars(self).items() if name != "standardize"}
+        checked = checked_options(
+            {name: options[name] for name in ("loss", "lower", "upper")}, sample.y, sample.X.shape[1]
+        )
+        bounds = {side: checked[side] for side in checked.keys() - {"loss"}}
+        if sample.weight is not None and not sample.weight.all():
+            sample = sample.rows(slice(None))
+        if not len(sample.y):
+            raise ValueError("sample_weight is zero in every row of a fit; at least one weight must be positive")
+
+        # The squared loss sees only y − offset − intercept, so that a large mean of y can be taken out exactly.
+        squared = self.loss == "squared"
+        y = sample.y - sample.offset if squared and sample.offset is not None else sample.y
+        data = standardise(sample.X, y, sample_weight=sample.weight, center=self.fit_intercept, scale=self.standardize)
+        options |= {side: bound * data.x_scale for side, bound in bounds.items()}
+        options |= {"sample_weight": sample.weight, "offset": None if squared else sample.offset}
+        if squared and isinstance(data.X, np.ndarray):
+            options["fit_intercept"] = False  # X and y are centred, so it would be zero
+        y, y_mean = (data.y, float(data.y_mean)) if squared else (y, 0.0)
+        return Prepared(data.X, y, options, bounds, data.x_mean, data.x_scale, y_mean)

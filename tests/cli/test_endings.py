@@ -70,7 +70,7 @@ def test_no_process_outlives_a_killed_run(folder, command, ending):
 
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as parent:
         try:
-            eventually(at_work)
+            eventually(lambda: at_work() or parent.poll() is not None)
             assert len(working_in(folder)) >= 3
         finally:
             parent.send_signal(ending)

@@ -1,6 +1,9 @@
 import csv
+import json
+import resource
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -12,7 +15,7 @@ from numpy.testing import assert_allclose
 from lassoproof import Problem, reference
 from lassoproof.cli import main
 from lassoproof.cli.readers import reader
-from lassoproof.inference import L1LqRegressor, L1LqRegressorCV
+from lassoproof.inference import L1LqClassifierCV, L1LqRegressor, L1LqRegressorCV
 
 AWKWARD = ["=1+1", "[red]$\\x$", "_a\x1b[2J", "a-b"]
 
@@ -55,6 +58,72 @@ def test_fit_at_zero_is_least_squares_on_the_users_scale(run, frame, design):
     assert_allclose(coefficients(run("fit", frame, "--lam", "0", "--plot", "path.png")), expected, atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        *[(name, [], [3, 2, -1]) for name in ["row-names.txt", "row-names.tsv", "aligned.dat", "thousands.csv"]],
+        ("na-category.csv", ["--categorical", "fence"], [3, 2, -1, -2]),
+        ("fortran.mtx", ["--no-intercept", "--target", "fortran-y.txt"], [0, 2, -1]),
+    ],
+)
+def test_files_as_other_programs_save_them(tmp_path, monkeypatch, name, options, expected):
+    monkeypatch.chdir(Path(__file__).parents[1] / "readers" / "files")
+    out = tmp_path / "out.json"
+    assert main(["fit", name, "--target", "y", "--lam", "0", "--json", str(out), *options]) == 0
+    assert_allclose(coefficients(json.loads(out.read_text()))[: len(expected)], expected, atol=1e-6)
+
+
+def test_clusters_weights_and_the_penalty_reach_the_fit(run, frame, design, rng, capsys):
+    frame = frame.assign(y=frame.y > frame.y.median(), ward=np.arange(60) // 4, w=rng.integers(1, 4, 60))
+    options = ["--loss", "logistic", "--l1-ratio", "0.5", "--positive", "--cluster", "ward", "--sample-weight", "w"]
+    report = run("fit", frame, *options, "--unpenalised", "d", "--rule", "1se")
+    model = L1LqClassifierCV(groups=[0, 1, 2, 3, 4, 4], weights=[1, 1, 1, 0, 2**0.5], l1_ratio=0.5, positive=True)
+    model.set_params(standardize=True, rule="1se").fit(design, frame.y, frame.w, groups=frame.ward)
+    assert_allclose(report["cross_validation"]["deviance"], model.deviance_, rtol=1e-4)
+    assert_allclose(coefficients(report), [model.intercept_, *model.coef_], atol=1e-4)
+    assert report["certificate"]["gap"] <= 1e-10
+    assert "The log-odds that 'y' is 'True'" in capsys.readouterr().out
+
+
+def test_unpenalised_columns_get_least_squares_when_the_rest_are_out(run, frame, design):
+    expected = np.linalg.lstsq(np.c_[np.ones(60), design.iloc[:, 3:]], frame.y)[0]
+    found = coefficients(run("fit", frame, "--lam", "100", "--unpenalised", "d,site"))
+    assert_allclose(found, [expected[0], 0, 0, 0, *expected[1:]], atol=1e-4)
+
+
+def test_the_logistic_loss_needs_two_values(run, frame, capsys):
+    frame.to_csv("data.csv", index=False)
+    assert main(["fit", "data.csv", "--target", "site", "--loss", "logistic"]) == 2
+    assert "must have two values for the logistic loss, but has 'east', 'north', 'west'" in capsys.readouterr().err
+
+
+def test_the_page_has_the_table_the_plot_the_certificate_and_the_assumptions(run, frame):
+    report = run("fit", frame.rename(columns={"a": "<script>a"}), "--html", "out.html")
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert f'<td>&lt;script&gt;a</td><td class="number">{coefficients(report)[1]:.5g}</td>' in page
+    assert "<script" not in page
+    for part in ['src="data:image/svg', f"gap {report['certificate']['gap']:.1e}", "takes the rows to be independent"]:
+        assert part in page
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.json", "out.png"])
+def test_a_failed_write_keeps_the_earlier_file_and_shows_the_result(run, frame, capsys, output):
+    run("fit", frame, "--lam", "0.1")  # The compiler, too, writes files.
+    Path(output).write_text("earlier")
+    option = "--plot" if output == "out.png" else f"--{output[4:]}"
+    capsys.readouterr()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, limits[1]))  # as a full disk would
+    try:
+        status = main(["fit", "data.csv", "--target", "y", "--lam", "0.1", option, output])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    printed = capsys.readouterr()
+    assert (status, Path(output).read_bytes()) == (2, b"earlier")
+    assert f"cannot write {output}" in printed.err
+    assert "site=west" in printed.out
+
+
 @pytest.mark.parametrize(("command", "options"), [("fit", ["--lam", "0.001"]), ("infer", [])])
 def test_names_stay_text(run, frame, capsys, command, options):
     with matplotlib.rc_context({"svg.fonttype": "none"}):
@@ -88,7 +157,7 @@ def test_outputs_are_checked_first(tmp_path, monkeypatch, capsys, frame, command
 
 
 def test_an_interrupt_exits_130_in_one_line(monkeypatch, capsys):
-    def interrupt(path, args):
+    def interrupt(path, args, classify):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(reader, "read", interrupt)

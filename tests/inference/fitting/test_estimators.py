@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lassoproof.inference import DebiasedLasso, L1LqRegressor, L1LqRegressorCV, debias
+from lassoproof.inference import DebiasedLasso, L1LqClassifier, L1LqClassifierCV, L1LqRegressor, L1LqRegressorCV, debias
 
 GROUPS = list("aabbbcdd")
 
@@ -22,7 +22,17 @@ def data(rng):
     return X, 10 + X[:, :3] @ [1, -1, 0.5] + rng.standard_normal(40)
 
 
-@parametrize_with_checks([L1LqRegressor(), L1LqRegressor(standardize=True), L1LqRegressorCV(lams=20), DebiasedLasso()])
+@parametrize_with_checks(
+    [
+        L1LqRegressor(),
+        L1LqRegressor(standardize=True),
+        L1LqRegressor(0.01, loss="poisson", l1_ratio=0.5),
+        L1LqRegressorCV(lams=20),
+        L1LqClassifier(),
+        L1LqClassifierCV(lams=4, ratio=0.01, cv=3),
+        DebiasedLasso(),
+    ]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
