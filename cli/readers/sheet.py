@@ -30,9 +30,10 @@ class Sheet:
             is_whole = not cells.holds_numbers or (cells.values[self.rows] % 1 == 0).all()
             if j != filled[0] or not cells.column[self.rows].is_unique or not is_whole:
                 first = int(np.argmin(cells.empty))
+                shifted = j == filled[-1] != filled[0] and not cells.empty[self.rows].any()
                 raise ValueError(
                     f"column {j + 1} has {cells.text.iloc[first]!r} in row {self.row_numbers[first]} but no name; "
-                    "name it or delete it"
+                    "name it or delete it" + " or, if the names stand one column too far left, move them" * shifted
                 )
             self.notes.append("The first column has no name, and is left out as row labels.")
         check_distinct([name for name in names if name])

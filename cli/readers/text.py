@@ -53,7 +53,10 @@ def _read(file: TextIO, decimal: str | None, wanted: Wanted) -> Table:
     check_shape(len(lines) + sum(block.count("\n") for block in iter(lambda: file.read(2**20), "")), width)
 
     header, notes = find_header(top, wanted.expected)
-    names = [""] * _has_row_names(top[header], top[header + 1 :], lines[header + 1 :], separator) + top[header]
+    names, below = top[header], top[header + 1 :]
+    if names[0] == "#" and {len(row) for row in below if row} == {len(names) - 1} and separator == SPACES:
+        names = names[1:]  # numpy.savetxt writes the names as a comment
+    names = [""] * _has_row_names(names, below, lines[header + 1 :], separator) + names
 
     def body() -> Iterator[tuple[int, list[str]]]:
         file.seek(0)

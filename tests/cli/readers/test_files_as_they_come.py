@@ -49,6 +49,7 @@ FORMS = {
     "write.table, unquoted": TABLE.set_axis([1, 2, 4, 7, 8, 9]).to_csv(sep="\t", index_label=False),
     "write.table, decimal comma": NAMED.to_csv(sep=" ", decimal=",", index_label=False),
     "aligned": ALIGNED.replace("'", '"'),
+    "numpy.savetxt": "# " + TABLE.to_csv(sep=" ", index=False),
     "aligned, with a title and gaps": "Prices, by site\n\n" + ALIGNED.replace("'", '"').replace("\n", "\r\n  \r\n"),
     "a separator after each row": TABLE.to_csv(index=False).replace("\n", ",\n").replace("site,", "site"),
     "1,234.5": formatted(",", ".").to_csv(index=False),
@@ -90,6 +91,7 @@ REFUSED = {
     "row 3 has 2 cells between spaces, where 3 are expected": "y a b\n1 2 3\n4   6\n7 8 9\n",
     "row 2 has no numbers ('10^9/L')": "a,y\n10^9/L,-\n1,2\n3,5\n",
     "column 'g' has 'a\\u200b' in row 3: spell it 'a'": "g,y\na,1\na\u200b,2\na,4\n",
+    "if the names stand one column too far left": "a,y,\nAnn,2,5\nBob,3,7\n",
     "its rows have 3 cells under 2 names": "a,y\n1,2,5\n2,3,75\n",
     "name the first or the last column": "y\ta\n7\t2\t5\n3\t3\t7\n",
 }
