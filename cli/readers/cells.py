@@ -39,7 +39,7 @@ class Cells:
 
     @cached_property
     def empty(self) -> Booleans:
-        return np.asarray(self.column.isna() if self.holds_numbers else self.text == "")
+        return np.asarray(np.isnan(self.values) if self.holds_numbers else self.text == "")
 
     @cached_property
     def missing(self) -> Booleans:

@@ -54,7 +54,7 @@ def check_shape(rows: int, columns: int) -> None:
 def likeness(row: Sequence[str], expected: Collection[str]) -> tuple[int, int, int]:
     """How like the row of column names a row is: by the folded names that it has, then its words, then its cells."""
     words = [cell for cell in map(str.strip, row) if cell]
-    named = len({fold(word) for word in words}.intersection(expected)) if len(words) > 1 else 0
+    named = len(set(map(fold, set(words))).intersection(expected)) if len(words) > 1 else 0
     return named, sum(word[0].isalpha() for word in words), len(words)
 
 

@@ -92,8 +92,13 @@ class Prepared:
         """`init` is a warm start, on the user's scale."""
         start = None if init is None else init * self.x_scale
         path = fast.path(self.X, self.y, lams, tol=tol, init=start, **self.options)
-        used = np.unique(path.sparse_coefs.indices).astype(np.intp)
-        coefs = path.sparse_coefs[:, used].toarray() / self.x_scale[used]
+        if isinstance(self.X, np.ndarray):  # Beside a dense X a dense path is small, and it is quicker.
+            used = np.flatnonzero(path.coefs.any(axis=0))
+            solved = path.coefs[:, used]
+        else:
+            used = np.unique(path.sparse_coefs.indices).astype(np.intp)
+            solved = path.sparse_coefs[:, used].toarray()
+        coefs = solved / self.x_scale[used]
         return FittedPath(used, coefs, self.y_mean + path.intercepts - coefs @ self.x_mean[used])
 
 
