@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import sklearn
 from numpy.testing import assert_allclose
+from sklearn.base import is_classifier
 from sklearn.linear_model import Lasso, LassoCV
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -22,6 +24,13 @@ def data(rng):
     return X, 10 + X[:, :3] @ [1, -1, 0.5] + rng.standard_normal(40)
 
 
+def faulty_checks(estimator):
+    """scikit-learn 1.6 makes two classes of three by the first row, so the two samples that it compares differ."""
+    if is_classifier(estimator) and tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9):
+        return {f"check_sample_weight_equivalence_on_{form}_data": "its labels differ" for form in ("dense", "sparse")}
+    return {}
+
+
 @parametrize_with_checks(
     [
         L1LqRegressor(),
@@ -31,7 +40,8 @@ def data(rng):
         L1LqClassifier(),
         L1LqClassifierCV(lams=4, ratio=0.01, cv=3),
         DebiasedLasso(),
-    ]
+    ],
+    expected_failed_checks=faulty_checks,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
