@@ -59,7 +59,7 @@ STUDY = [*COMMAND, "study", "irrepresentable", "--full", "--jobs", "2", "--out",
     ("command", "ending"),
     [
         ([*COMMAND, "verify", "solvers.py:stuck", "--jobs", "2", "--effort", "0.05"], signal.SIGTERM),
-        ([sys.executable, "-c", FROM_PYTHON], signal.SIGKILL),
+        pytest.param([sys.executable, "-c", FROM_PYTHON], signal.SIGKILL, marks=pytest.mark.long),
         pytest.param(STUDY, signal.SIGKILL, marks=pytest.mark.long),
     ],
     ids=["the command", "from Python", "a study"],
@@ -107,7 +107,7 @@ def test_an_exit_in_imported_code_is_no_finding(monkeypatch):
         (["verify", "solvers.py:λ_ignored", "--in-process", "--junit", "junit.xml", *QUICK], 1, "FAILED"),
         (["fit", "greek.csv", "--target", "y", "--lam", "0"], 0, "\\u03b2"),
         (["study"], 0, "figure-1"),
-        (["bench", "--data", "β.csv", "--target", "y"], 0, "\\u03b2"),
+        pytest.param(["bench", "--data", "β.csv", "--target", "y"], 0, "\\u03b2", marks=pytest.mark.long),
     ],
     ids=["verify", "fit", "study", "bench"],
 )
