@@ -1,16 +1,24 @@
 """How kernels are compiled, cached and interrupted."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
-from llvmlite import ir
-from numba.core import cgutils
+from llvmlite import binding, ir
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
 from lassoproof.fast.simd import lane_arithmetic, lane_slices  # noqa: F401 (they teach Numba the types of `lanes`)
+
+if numba.config.DISABLE_JIT:
+    raise ImportError(
+        "lassoproof.fast cannot run with NUMBA_DISABLE_JIT set: its kernels use vector registers, which exist only in "
+        "compiled code. Unset NUMBA_DISABLE_JIT"
+    )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
@@ -20,7 +28,15 @@ _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfu
 # Numba's cache misses an edit to a callee in another file, so every cached name carries a digest of all the kernels.
 _SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
 _COMPILED = [source for source in _SOURCES if b"fast.jit import" in source or b"WIDTH" in source]
-_DIGEST = hashlib.sha256(b"".join(_COMPILED)).hexdigest()[:12]
+# It also covers all else that makes Numba compile again, so that a file's name alone says whether it will serve.
+_PROCESSOR = (
+    binding.get_host_cpu_name(),
+    codegen.get_host_cpu_features(),
+    numba.config.CPU_NAME,
+    numba.config.CPU_FEATURES,
+)
+_PLATFORM = repr((_PROCESSOR, sys.version_info[:2], numba.__version__, llvmlite.__version__))
+_DIGEST = hashlib.sha256(b"".join([*_COMPILED, _PLATFORM.encode()])).hexdigest()[:12]
 
 _entries: list[Any] = []
 
@@ -51,11 +67,33 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
-def is_compiled() -> bool:
-    """Whether the solver's kernels are ready. If not, the next solve compiles them, once."""
-    solver = next(compiled for compiled in _entries if compiled.__name__ == "solve_run")
-    folder = solver.stats.cache_path
-    return bool(solver.signatures or (folder and any(Path(folder).glob(f"*.solve_run_{_DIGEST}*.nbc"))))
+def is_compiled(*, options: bool = False) -> bool:
+    """Whether the solver's kernels are ready. If not, the next solve compiles them, once.
+
+    They are compiled again after a change of processor, Python, Numba or lassoproof.
+
+    Parameters
+    ----------
+    options : bool, default False
+        Ask instead about the further kernels for other losses, ridge terms, sparse groups and bounds.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> from lassoproof import Problem, fast
+    >>> solution = fast.solve(Problem([[1]], [1], lam=0.1))
+    >>> fast.is_compiled()
+    True
+    """
+    name = "solve_composite_run" if options else "solve_run"
+    solver = next(compiled for compiled in _entries if compiled.__name__ == name)
+    if solver.signatures or not (folder := solver.stats.cache_path):
+        return bool(solver.signatures)
+    written = Path(solver.py_func.__code__.co_filename).stat().st_mtime  # Numba distrusts a cache older than this.
+    return any(file.stat().st_mtime >= written for file in Path(folder).glob(f"*.{name}_{_DIGEST}*.nbc"))
 
 
 def _check_signals(typing_context: Any) -> Any:

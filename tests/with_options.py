@@ -52,7 +52,7 @@ def _penalty(rng, p):
 
 
 def drawn(loss, seed, most_rows=14, most_columns=10):
-    """One problem. About one in twenty has no optimum, or is otherwise outside the guaranteed domain."""
+    """One problem. Some have no optimum, or are otherwise outside the guaranteed domain."""
     rng = np.random.default_rng([seed, len(loss), ord(loss[0])])
     n, p = rng.integers(1, most_rows + 1), rng.integers(1, most_columns + 1)
     X = _design(rng, n, p)

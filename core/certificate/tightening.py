@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lassoproof.arrays import Floats, rank_cutoff, unit_columns
+from lassoproof.arrays import Booleans, Floats, rank_cutoff, unit_columns
 from lassoproof.penalties.group_norm import Penalty
+
+#: With several responses, a system of more entries than this is taken apart.
+LARGEST_SYSTEM = 100_000
 
 
 class Tight(NamedTuple):
@@ -69,9 +72,28 @@ def _by_sum(tight: Tight) -> Floats:
         loose &= unit * c > 0
     sums = np.flatnonzero(penalty.sums(loose.astype(np.float64)))
     along = [(block[:, penalty.index == j] @ unit[penalty.index == j]).ravel() for j in sums]
+    if c.shape[1] > 1 and block.shape[0] * c.shape[1] * np.count_nonzero(~loose) > LARGEST_SYSTEM:
+        directions = np.reshape(along, (len(sums), len(block), c.shape[1]))
+        return _response_by_response(block, ~loose, gradient - c, directions, (aims - penalty.sums(unit * c))[sums])
     pinned = [np.outer(block[:, j], np.eye(c.shape[1])[t]).ravel() for j, t in np.argwhere(~loose)]
     misses = np.concatenate([(aims - penalty.sums(unit * c))[sums], (gradient - c)[~loose]])
     return _least_step(np.column_stack(along + pinned), misses[:, None])
+
+
+def _response_by_response(block: Floats, pinned: Booleans, misses: Floats, along: Floats, wanted: Floats) -> Floats:
+    """The same step without its large system. A pin involves one response, so each response's are met apart.
+
+    The products with `along` are then brought to `wanted` in the directions that the pins leave free.
+    """
+    step, free = np.zeros(along.shape[1:]), along.copy()
+    for t in np.flatnonzero(pinned.any(axis=0)):
+        pins = block[:, pinned[:, t]]
+        moves = _least_step(pins, np.column_stack([misses[pinned[:, t], t], (along[:, :, t] @ pins).T]))
+        step[:, t], free[:, :, t] = moves[:, 0], along[:, :, t] - moves[:, 1:].T
+    if not len(along):
+        return step
+    rest = wanted - np.tensordot(along, step)
+    return step + _least_step(free.reshape(len(free), -1).T, rest[:, None]).reshape(step.shape)
 
 
 def _least_step(vectors: Floats, misses: Floats) -> Floats:

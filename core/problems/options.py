@@ -9,7 +9,7 @@ from lassoproof.arrays import Floats
 from lassoproof.immutable import read_only
 from lassoproof.losses import LOSSES
 from lassoproof.losses.loss import require_each
-from lassoproof.validation import as_floats, as_number, as_shaped, require_scale
+from lassoproof.validation import as_floats, as_shaped, require_scale
 
 #: The value of each option at which it changes nothing.
 PLAIN: dict[str, Any] = {
@@ -23,6 +23,8 @@ PLAIN: dict[str, Any] = {
     "offset": None,
     "fit_intercept": False,
 }
+#: The options that describe the rows, and leave the penalty alone.
+ROW_OPTIONS = frozenset({"sample_weight", "offset", "fit_intercept"})
 
 
 def checked_options(given: dict[str, Any], y: Floats, p: int) -> dict[str, Any]:
@@ -50,9 +52,9 @@ def _checked(name: str, value: Any, n: int, p: int) -> Any:
             raise ValueError(f"{name} must be True or False, not {value!r}")
         return bool(value)
     if name in ("l1_ratio", "sparse_ratio"):
-        if not 0 <= (ratio := as_number(name, value, least=-math.inf, infinite=True)) <= 1:
-            raise ValueError(f"{name} must be from 0 to 1, not {ratio}")
-        return ratio
+        if (ratio := as_floats(name, value)).ndim or not 0 <= ratio <= 1:
+            raise ValueError(f"{name} must be one number from 0 to 1, not {value}")
+        return float(ratio)
     if name in ("lower", "upper"):
         return _as_bound(name, value, p)
     values = as_shaped(name, value, (n,)).copy()

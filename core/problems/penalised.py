@@ -17,7 +17,7 @@ from lassoproof.penalties.composite import Composite
 from lassoproof.penalties.group_norm import Penalty
 from lassoproof.problems import domain
 from lassoproof.problems.objective import Objective
-from lassoproof.problems.options import PLAIN, checked_options
+from lassoproof.problems.options import PLAIN, ROW_OPTIONS, checked_options
 from lassoproof.refinement.steps import settled_theta
 from lassoproof.validation import as_design, as_number, as_response, as_shaped, require_aligned
 
@@ -137,6 +137,25 @@ class Problem(Objective):
         other = copy.copy(self)
         lam = as_number("lam", lam)
         other._set(lam=lam, strength=lam)
+        return other
+
+    def with_rows(self, X: Any, y: Any) -> "Problem":
+        """The same penalty and bounds on other rows, with the squared loss and no weights, offset or intercept.
+
+        Parameters
+        ----------
+        X : array or SciPy sparse matrix with p columns
+        y : array with a row for each of those of X, and as many responses as before
+
+        Returns
+        -------
+        Problem
+        """
+        options = {name: value for name, value in self._options.items() if name not in {"loss", *ROW_OPTIONS}}
+        other = Problem(X, y, self.lam, **options)
+        if other.coef_shape != self.coef_shape:
+            raise ValueError(f"X and y must give coefficients of shape {self.coef_shape}, not {other.coef_shape}")
+        other._set(penalty=self.penalty)
         return other
 
     # The two halves

@@ -61,7 +61,7 @@ def refinements(fit: DataFit, h: Composite, coef: Floats, intercept: float, budg
         coef = target if share == 1 else h.separable.project(coef + share * (target - coef))
         intercept += share * (lead - float(means @ change))
         high, low = two_sum(high, low + roots * step.d)
-        moved = (length(norms * change) + abs(lead) * length(roots)) / size
+        moved = length(norms * change) / size
         yield Refined(coef, intercept, high, low, moved, stride)
         carried = high if share == 1 else None
         stride = min(stride * (0.1 if share < 1 else 100 if step.iterations <= 6 else 4), LONGEST_STRIDE)

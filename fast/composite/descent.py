@@ -11,12 +11,12 @@ import numpy as np
 from lassoproof.arrays import EPS, Floats, Integers
 from lassoproof.fast.composite.finish import long_step
 from lassoproof.fast.composite.gap import free_pull, penalty_gap
-from lassoproof.fast.composite.model import Model, build, reweigh
+from lassoproof.fast.composite.model import Model, build, products, reweigh
 from lassoproof.fast.composite.sweeps import sweep_until
 from lassoproof.fast.composite.terms import Terms, penalty_value
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.kernels.choice import choose
-from lassoproof.fast.kernels.columns import Columns, add_whole_fit, correlate, stay_interruptible
+from lassoproof.fast.kernels.columns import Columns, add_whole_fit, stay_interruptible
 from lassoproof.fast.kernels.newton import MAX_ITERATIONS
 from lassoproof.fast.losses.observations import SQUARED, Evaluation, Observations, evaluate
 from lassoproof.fast.simd.lanes import part, spans, zeros
@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
 
 @kernel
 def scratch_for(n: int, columns: int, groups: int) -> Scratch:
-    vectors, work = aligned_rows(6, n), aligned_rows(10, columns)
+    vectors, work = aligned_rows(6, n), aligned_rows(11, columns)
     return Scratch(vectors, work, np.empty((2, columns + 1)), np.empty(groups), np.empty(groups, np.intp))
 
 
@@ -71,16 +71,27 @@ def descend(
     x = part(target, 0, m)
     _predict(X, rows, point, eta)
     loss = evaluate(rows, eta, theta, curvature)
-    stride, carries, idle, rounds, slow = 0.0, False, 0, 0, False
+    stride, idle, rounds = 0.0, 0, 0
+    carries = untried = slow = False
     best = lowest = last = math.inf
     while True:
+        # A long step leaves rounding in b that the residual would magnify, so its own θ is tried first as the proof.
+        apart = _distance(theta, carried, curvature, quadratic) if untried else math.inf
+        if apart**2 <= 0.1 * tol:
+            assign(theta, carried)
+        else:
+            apart, untried = 0.0, False
         total, lead = _balance(rows, theta, curvature)
-        correlate(X, 0, m, theta, model.c)
+        products(X, terms.starts[0], m, theta, model.c)
         slack = (2 + math.sqrt(n)) * EPS * math.sqrt(dot(theta, theta))
         gap, shrink = penalty_gap(terms, coef, model.c, X.lengths, rows.scale, excess, work)
         # No gap of ours covers unpenalised columns, so they are fitted until nothing but rounding pulls at them.
         free = free_pull(terms, coef, model.c, X.lengths, slack)
-        gap += _loss_gap(min(loss.chi_square, 100 * rows.scale), shrink, lead, total) + 10 * max(free, 0.0) * size
+        apart += abs(lead) * math.sqrt(total)
+        gap += _loss_gap(min(loss.chi_square, 100 * rows.scale), shrink, apart) + 10 * max(free, 0.0) * size
+        if untried and not gap <= tol:
+            loss, untried = evaluate(rows, eta, theta, curvature), False
+            continue
         objective, active = loss.value + penalty_value(terms, coef), 0
         for g in range(len(excess)):
             active += excess[g] == math.inf
@@ -90,8 +101,8 @@ def descend(
         improved = gap < 0.9 * best or objective < lowest - 1e-14 * (abs(objective) + rows.scale)
         idle, best, lowest = 0 if improved else idle + 1, min(best, gap), min(lowest, objective)
         if (gap <= tol and (rounds > 0 or not violators)) or idle > PATIENCE or not gap < math.inf:
-            proven = _proven_gap(X, rows, terms, model.c, point, loss, eta, curvature, slack, lead, total, scratch)
-            return Outcome(proven if free < 0 else math.inf, objective, active)
+            proven = _proven_gap(X, rows, terms, model.c, point, loss, eta, curvature, slack, apart, scratch)
+            return Outcome(proven if free < 0 and (quadratic or abs(lead) < 0.5) else math.inf, objective, active)
         if stride == 0 and (idle > 1 or (slow and gap > 0.3 * last)):
             stride, idle = 100.0, 0
         rounds, last, chosen = rounds + 1, gap, listed[:found]
@@ -132,6 +143,7 @@ def descend(
             carries = False
             for j in range(m + 1):
                 point[j] = (point[j] + start[j]) / 2
+        untried = carries
 
 
 @leaf
@@ -157,9 +169,24 @@ def _balance(rows: Observations, theta: Floats, curvature: Floats) -> tuple[floa
 
 
 @leaf
-def _loss_gap(chi_square: float, shrink: float, lead: float, total: float) -> float:
-    """Each loss's Fenchel gap is a divergence of at most Σ (change in θ)²/curvature, while |lead| ≤ 1."""
-    return ((1 - shrink) * math.sqrt(chi_square) + abs(lead) * math.sqrt(total)) ** 2
+def _loss_gap(chi_square: float, shrink: float, apart: float) -> float:
+    """Each loss's Fenchel gap is at most Σ (θ − residual)²/curvature. Before it is shrunk, that is apart² for θ.
+
+    This holds while no θ is further from its residual than its curvature, which keeps it in the conjugate's domain.
+    """
+    return ((1 - shrink) * math.sqrt(chi_square) + apart) ** 2
+
+
+@leaf
+def _distance(theta: Floats, other: Floats, curvature: Floats, quadratic: bool) -> float:
+    """How far apart two dual points are, as `_loss_gap` measures it."""
+    square = 0.0
+    for i in range(len(theta)):
+        difference = abs(theta[i] - other[i])
+        if difference > 0.5 * curvature[i] and not quadratic:
+            return math.inf
+        square += difference**2 / curvature[i] if difference else 0.0
+    return math.sqrt(square)
 
 
 @leaf
@@ -182,12 +209,11 @@ def _proven_gap(
     eta: Floats,
     curvature: Floats,
     slack: float,
-    lead: float,
-    total: float,
+    apart: float,
     scratch: Scratch,
 ) -> float:
     """The gap, with the rounding in Xᵀθ, Σθ and η counted against it. This overwrites c."""
-    if not loss.exact or (abs(lead) > 1 and rows.loss != SQUARED):
+    if not loss.exact:
         return math.inf
     coef, reach, steepest, square = part(point, 0, len(c)), abs(point[-1]) * math.sqrt(X.n), 0.0, 0.0
     for j in range(len(c)):
@@ -198,4 +224,4 @@ def _proven_gap(
         square += curvature[i] * (abs(eta[i]) + abs(rows.offset[i]) + (rows.loss != SQUARED)) ** 2
     gap, shrink = penalty_gap(terms, coef, c, X.lengths, rows.scale, scratch.excess, scratch.work)
     blur = (2 + math.sqrt(len(c))) * EPS * (reach * math.sqrt(steepest) + math.sqrt(square))
-    return gap + 2 * slack * reach + (math.sqrt(_loss_gap(loss.chi_square, shrink, lead, total)) + blur) ** 2
+    return float(gap + 2 * slack * reach + _loss_gap(loss.chi_square, shrink, apart + blur))

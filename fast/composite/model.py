@@ -11,9 +11,11 @@ import numpy as np
 
 from lassoproof.arrays import Floats, Integers
 from lassoproof.fast.jit import kernel, leaf
-from lassoproof.fast.kernels.columns import Columns
+from lassoproof.fast.kernels.columns import Columns, correlate
 from lassoproof.fast.simd.lanes import part, spans
 from lassoproof.fast.simd.vectors import aligned_rows, clear, dot
+
+WIDEST = 32  # A dense group of no more columns is stepped on through its Gram matrix.
 
 
 class Model(NamedTuple):
@@ -25,6 +27,7 @@ class Model(NamedTuple):
     leans: Floats  # ⟨z_j, ones⟩
     built: Floats  # 1 for each column of Z that is up to date.
     factors: Floats  # For each group, by how much its columns' own curvatures must be raised to cover their overlap.
+    grams: Floats  # For each column of a narrow dense group, its products with the group's columns of Z.
 
 
 @kernel
@@ -32,11 +35,14 @@ def empty_model(X: Columns, values: Floats, groups: int) -> Model:
     """`values` is room for the entries of Z."""
     m, n = len(X.squares), X.n
     rows, columns = aligned_rows(2, n), np.empty((6, m))
+    grams = np.empty((m, WIDEST if groups < m and len(X.rows) == 0 else 0))
     rows[0, 0] = math.nan  # No curvatures yet.
     for j in range(m):
         columns[4, j], columns[5, j] = 0.0, 1.0
     Z = Columns(values, X.rows, X.offsets, columns[0], X.lengths, n, X.responses)
-    return Model(Z, rows[0, :n], rows[1, :n], columns[1], columns[2], columns[3], columns[4], columns[5, :groups])
+    return Model(
+        Z, rows[0, :n], rows[1, :n], columns[1], columns[2], columns[3], columns[4], columns[5, :groups], grams
+    )
 
 
 @leaf
@@ -64,6 +70,10 @@ def build(model: Model, X: Columns, starts: Integers, chosen: Integers, curvatur
                 for at in spans(X.n):
                     z[at] = model.roots[at] * (x[at] - mean)
                 model.means[j], model.leans[j], Z.squares[j] = mean, 0.0, dot(z, z)
+                if 1 < starts[g + 1] - starts[g] <= model.grams.shape[1]:
+                    products(Z, starts[g], j + 1, z, model.grams[j])
+                    for other in range(starts[g], j):
+                        model.grams[other, j - starts[g]] = model.grams[j, other - starts[g]]
                 continue
             inner = square = 0.0
             for i in range(np.uintp(start), np.uintp(X.offsets[j + 1])):
@@ -72,3 +82,9 @@ def build(model: Model, X: Columns, starts: Integers, chosen: Integers, curvatur
                 inner, square = inner + root * entry, square + entry * entry
             model.means[j], model.leans[j] = inner * inverse, inner * math.sqrt(inverse)
             Z.squares[j] = max(square - model.leans[j] ** 2, 1e-14 * square)
+
+
+@leaf
+def products(X: Columns, first: int, last: int, v: Floats, out: Floats) -> None:
+    """`correlate`, compiled once and not into each caller."""
+    correlate(X, first, last, v, out)

@@ -6,22 +6,23 @@ For the move Δ so far, d is −ZΔ and `lean` is ⟨d, ones⟩. The model's dow
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.composite.model import Model
+from lassoproof.fast.composite.model import Model, products
 from lassoproof.fast.composite.terms import Terms, coordinate_map, group_map, penalty_value
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.kernels.acceleration import anderson_step
 from lassoproof.fast.kernels.columns import (
+    Columns,
     add_column,
     add_fit,
     add_whole_fit,
     column_dot,
-    correlate,
     stay_interruptible,
 )
 from lassoproof.fast.simd.lanes import part
 from lassoproof.fast.simd.vectors import add, assign, clear, dot
 
 DEPTH = 5  # The sweeps between one extrapolation and the next.
+ROWS_A_STEP = 200  # A step through a Gram matrix costs about as much as one on this many rows.
 
 
 @kernel
@@ -73,33 +74,51 @@ def _sweep(
 def _group_step(
     model: Model, terms: Terms, g: int, x: Floats, d: Floats, lean: float, work: Floats
 ) -> tuple[float, float]:
-    """A proximal gradient step. Where the model proves steeper than the step allowed for, a shorter one mends it."""
+    """Proximal gradient steps on a group. If the model proves steeper than a step allowed for, the next is shorter.
+
+    Through the group's Gram matrix a step does not read the columns, so several are taken.
+    """
     Z, first, last = model.Z, terms.starts[g], terms.starts[g + 1]
-    slopes, pulls, curvatures, new, move = work[3], work[4], work[5], work[6], work[7]
-    square = 0.0
+    slopes, pulls, curvatures, new, move, pending = work[3], work[4], work[5], work[6], work[7], work[10]
+    size, moves = last - first, part(move, first, last)
+    narrow, opening = 1 < size <= model.grams.shape[1], 0.0
+    products(Z, first, last, d, part(pulls, first, last))
+    for j in range(first, last):
+        slopes[j], pending[j] = model.c[j] + pulls[j] - lean * model.leans[j], 0.0
     for attempt in range(40):
-        correlate(Z, first, last, d, part(pulls, first, last))
-        bend = 0.0
         for j in range(first, last):
-            slope = model.c[j] + pulls[j] - lean * model.leans[j] if Z.squares[j] > 0 else 0.0
-            bend, slopes[j] = bend + ((slopes[j] - slope) * move[j] if attempt else 0.0), slope
-        if attempt:
-            if not bend > 1.5 * square or model.factors[g] >= last - first:
-                break
-            model.factors[g] = min(model.factors[g] * bend / square, float(last - first))
-        for j in range(first, last):
-            curvatures[j], new[j] = model.factors[g] * Z.squares[j] if Z.squares[j] > 0 else 1.0, x[j]
-            pulls[j] = slopes[j] + Z.squares[j] * model.factors[g] * x[j]
+            curvatures[j], new[j] = model.factors[g] * Z.squares[j], x[j]
+            pulls[j] = slopes[j] + curvatures[j] * x[j]
+            if not curvatures[j] > 0:
+                curvatures[j], pulls[j] = 1.0, 0.0
         # A rough map will do: its error is of second order in the move.
         group_map(terms, g, pulls, curvatures, 1e-2, new, work[8], work[9], work)
-        square = 0.0
+        square = along = bend = 0.0
         for j in range(first, last):
             move[j], x[j] = new[j] - x[j], new[j]
-            lean, square = lean - move[j] * model.leans[j], square + curvatures[j] * move[j] ** 2
+            pending[j] += move[j]
+            along, square = along + move[j] * model.leans[j], square + curvatures[j] * move[j] ** 2
         if not square:
             break
-        add_fit(d, -1.0, Z, first, last, part(move, first, last))
-    return lean, square
+        lean, opening = lean - along, max(opening, square)
+        if not narrow:
+            _subtract_fit(d, Z, first, last, moves)
+            products(Z, first, last, d, part(pulls, first, last))
+        for j in range(first, last):
+            fall = dot(moves, model.grams[j]) if narrow else slopes[j] - (model.c[j] + pulls[j] - lean * model.leans[j])
+            bend, slopes[j] = bend + fall * move[j], slopes[j] - fall
+        if bend > 1.5 * square and model.factors[g] < size:
+            model.factors[g] = min(model.factors[g] * bend / square, float(size))
+        elif not narrow or square < 0.01 * opening or attempt * ROWS_A_STEP > Z.n:
+            break
+    if narrow and opening:
+        _subtract_fit(d, Z, first, last, part(pending, first, last))
+    return lean, opening
+
+
+@leaf
+def _subtract_fit(d: Floats, Z: Columns, first: int, last: int, move: Floats) -> None:
+    add_fit(d, -1.0, Z, first, last, move)
 
 
 @leaf

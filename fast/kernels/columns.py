@@ -28,12 +28,16 @@ class Columns(NamedTuple):
 
 
 class Groups(NamedTuple):
-    """Group g is the columns starts[g]:starts[g + 1]. The last four are explained in `curvature.measure`."""
+    """Group g is the columns starts[g]:starts[g + 1]. The last four are explained in `curvature.measure`.
+
+    The size of a correlation c is max(c, mirror·c). So `mirror` is −1, or 0 for a Lasso whose b must not be negative.
+    """
 
     starts: Integers
     weights: Floats
     q: float
     dual_q: float
+    mirror: float
     sizes: Floats
     curvatures: Floats
     bases: Floats

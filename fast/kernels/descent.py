@@ -118,7 +118,7 @@ def descend(
         if sweeps * price >= due and min(support(coef), X.n) <= most:
             R = with_room(R, size, min(support(coef), most), most)
             size, spent, exact = finish_lasso(X, limits, coef, theta, R, members, size), 0.0, True
-        if rounds % 16 == 0 and (not lasso or found > LARGEST_FACTOR):
+        if rounds % 16 == 0 and (not lasso or (found > LARGEST_FACTOR and groups.mirror)):
             if best > 0.01 * mark:
                 stride, exact = 100.0, True
             mark = best

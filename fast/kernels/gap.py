@@ -47,7 +47,8 @@ def duality_gap(
     slack, inners, reaches = unit * math.sqrt(square), zeros(), zeros()
     for at in spans(len(coef)):
         inners, reaches = inners + coef[at] * pulls[at], reaches + X.lengths[at] * abs(coef[at])
-        sure = abs(pulls[at]) - slack * X.lengths[at]  # Only this much is surely not rounding.
+        size = np.where(pulls[at] < 0.0, groups.mirror * pulls[at], pulls[at])
+        sure = size - slack * X.lengths[at]  # Only this much is surely not rounding.
         pulls[at], sizes[at] = np.where(sure < 0.0, 0.0, sure), abs(coef[at])
     if len(coef) > len(limits):
         for g in range(len(limits)):

@@ -15,17 +15,18 @@ def sweep(
     X: Columns, groups: Groups, limits: Floats, chosen: Integers, coef: Floats, theta: Floats, work: Floats
 ) -> None:
     if len(coef) == len(limits):
-        _sweep_lasso(X, limits, chosen, coef, theta)
+        _sweep_lasso(X, limits, groups.mirror, chosen, coef, theta)
     else:
         _sweep_groups(X, groups, limits, chosen, coef, theta, work)
 
 
 @leaf
-def _sweep_lasso(X: Columns, limits: Floats, chosen: Integers, coef: Floats, theta: Floats) -> None:
+def _sweep_lasso(X: Columns, limits: Floats, mirror: float, chosen: Integers, coef: Floats, theta: Floats) -> None:
     """Minimise over each chosen coefficient in turn, by soft thresholding."""
     for j in chosen:
         pull = column_dot(X, j, theta) + X.squares[j] * coef[j]
-        new = math.copysign(abs(pull) - limits[j], pull) / X.squares[j] if abs(pull) > limits[j] else 0.0
+        over = max(pull, mirror * pull) - limits[j]
+        new = math.copysign(over, pull) / X.squares[j] if over > 0 else 0.0
         if new != coef[j]:
             add_column(theta, coef[j] - new, X, j)
             coef[j] = new

@@ -12,6 +12,7 @@ from lassoproof.fast.objectives.verdict import MARGIN, judged, within_bound
 from lassoproof.fast.working_set.iterates import Iterate
 from lassoproof.fast.working_set.outer_loop import WorkingSet
 from lassoproof.problems.objective import Objective
+from lassoproof.problems.options import ROW_OPTIONS
 from lassoproof.problems.penalised import Problem
 from lassoproof.solution import Solution
 
@@ -20,7 +21,7 @@ def solve_penalised(problem: Problem, tol: float, init: Floats | None) -> Soluti
     """The certified solution at the problem's lam. On a tiny problem, the steps that a path takes would be felt."""
     n, scale = problem.n, problem.n * (problem.objective_at_zero or 1.0)
     if tall.pays(problem, problem.lam, 1):
-        for run in tall.runs(problem, np.array([problem.lam]), tol, init):
+        for run in tall.runs(problem, np.array([problem.lam]), tol, init, runs):
             return run.solution(problem)
     fit = _started(problem, n * problem.lam, scale, init).solve(n * problem.lam, MARGIN * tol * scale)
     coef, dual = unpacked(problem, fit)
@@ -30,17 +31,21 @@ def solve_penalised(problem: Problem, tol: float, init: Floats | None) -> Soluti
     return judged(problem, coef, dual, tol)
 
 
+def serves(problem: Problem, least_lam: float) -> bool:
+    """Whether these kernels take its penalty: the papers' own, or a Lasso with b ≥ 0 and every column penalised."""
+    options, penalty = problem.options.keys() - ROW_OPTIONS, problem.penalty
+    return not options or (options == {"positive"} and penalty.is_lasso and bool(least_lam and penalty.weights.all()))
+
+
 def runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Iterator[Solved]:
     """The solutions at falling lams. `init` is a warm start for the first."""
     n, scale, done = problem.n, problem.n * (problem.objective_at_zero or 1.0), 0
-    if tall.pays(problem, lams[-1], len(lams)):
-        for run in tall.runs(problem, lams, tol, init):
-            yield run
-            done, init = done + len(run.gaps), run.coef(problem, -1)
-    if done < len(lams):
-        for fits in _started(problem, n * lams[done], scale, init).path(n * lams[done:], MARGIN * tol * scale):
-            yield Solved.of_iterates(fits, lams[done:], n, scale)
-            done += len(fits.coefs)
+    for fits in _started(problem, n * lams[0], scale, init).path(n * lams, MARGIN * tol * scale):
+        run = Solved.of_iterates(fits, lams[done:], n, scale)
+        if problem.options:  # The kernels' gap takes it on trust that b ≥ 0.
+            run.gaps[(run.coefs < 0).any(axis=1)] = np.inf
+        yield run
+        done += len(fits.coefs)
 
 
 def unpacked(problem: Objective, fit: Iterate) -> tuple[Floats, Floats]:
@@ -51,7 +56,7 @@ def unpacked(problem: Objective, fit: Iterate) -> tuple[Floats, Floats]:
 
 
 def _started(problem: Problem, n_lam: float, scale: float, init: Floats | None) -> WorkingSet:
-    solver = WorkingSet(problem.X, problem.y, problem.penalty, problem.response_correlation)
+    solver = WorkingSet(problem.X, problem.y, problem.penalty, problem.response_correlation, bool(problem.options))
     if init is not None:
         solver.start_from(init, n_lam)
     elif not solver.whole:

@@ -6,9 +6,10 @@ import numpy as np
 
 from lassoproof.arrays import Floats
 from lassoproof.errors import NotCertifiedError
-from lassoproof.fast.objectives import penalised, reweighted, with_options
+from lassoproof.fast.objectives import penalised, reweighted, tall, unpenalised, with_options
 from lassoproof.fast.objectives.solved import Solved
 from lassoproof.fast.objectives.verdict import judged, within_bound
+from lassoproof.problems.options import ROW_OPTIONS
 from lassoproof.problems.penalised import Problem
 from lassoproof.solution import Solution
 
@@ -28,14 +29,33 @@ def certified_runs(problem: Problem, lams: Floats, tol: float, init: Floats | No
 
 
 def _runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Iterator[Solved]:
-    if not problem.options:
-        return penalised.runs(problem, lams, tol, init)
+    """Each reduction takes something out of the problem, and hands the rest on."""
     if problem.loss.name != "squared":
         (problem if lams[-1] == problem.lam else problem.at(lams[-1])).require_optimum()
-    if not problem.objective_at_zero:  # Zero fits perfectly, at every lam.
+    if problem.options and not problem.objective_at_zero:  # Zero fits perfectly, at every lam.
         zero = judged(problem.at(lams[0]), np.zeros(problem.p), np.zeros(problem.n), tol)
         return iter([Solved.of_solution(zero)] * len(lams))
-    return (reweighted if reweighted.serves(problem) else with_options).runs(problem, lams, tol, init)  # type: ignore[no-any-return]
+    if problem.loss.name != "squared":
+        return with_options.runs(problem, lams, tol, init)
+    if problem.options.keys() & ROW_OPTIONS:
+        dense = isinstance(problem.X, np.ndarray)
+        gains = penalised.serves(problem, lams[-1]) or (dense and problem.n >= 2 * problem.p)
+        if gains and (dense or not problem.fit_intercept):
+            return reweighted.runs(problem, lams, tol, init, _runs)
+        return with_options.runs(problem, lams, tol, init)
+    if unpenalised.pays(problem, lams):
+        return unpenalised.runs(problem, lams, tol, init, _squared_runs)
+    return _squared_runs(problem, lams, tol, init)
+
+
+def _squared_runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Iterator[Solved]:
+    route, done = penalised.runs if penalised.serves(problem, lams[-1]) else with_options.runs, 0
+    if tall.pays(problem, lams[-1], len(lams)):
+        for run in tall.runs(problem, lams, tol, init, route):
+            yield run
+            done, init = done + len(run.gaps), run.coef(problem, -1)
+    if done < len(lams):
+        yield from route(problem, lams[done:], tol, init)
 
 
 def _judged(problem: Problem, doubtful: Solved, tol: float) -> Solution:

@@ -1,8 +1,8 @@
 """Solutions as they leave the kernels, and how they become a `Solution` or a `Path`."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,6 +11,7 @@ from lassoproof.arrays import Floats, Integers
 from lassoproof.fast.jit import entry
 from lassoproof.fast.working_set.iterates import Iterates
 from lassoproof.problems.objective import Objective
+from lassoproof.problems.penalised import Problem
 from lassoproof.solution import Path, Solution
 
 #: A path with no more coefficients than this is quicker to hold dense.
@@ -61,6 +62,10 @@ class Solved(NamedTuple):
         else:
             dual = problem.y - problem.X @ coef
         return Solution(coef, float(self.objectives[0]), float(self.gaps[0]), dual, None, intercept)
+
+
+#: A way to solve a problem at falling lams, to a tolerance, from a warm start or None.
+Route: TypeAlias = Callable[[Problem, Floats, float, Floats | None], Iterator[Solved]]
 
 
 def as_path(problem: Objective, lams: Floats, order: Integers | None, runs: Iterable[Solved]) -> Path:

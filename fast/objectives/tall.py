@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from lassoproof.arrays import EPS, Floats
-from lassoproof.fast.objectives.solved import Solved
-from lassoproof.fast.objectives.verdict import MARGIN
-from lassoproof.fast.working_set.outer_loop import WorkingSet
+from lassoproof.fast.objectives.solved import Route, Solved
 from lassoproof.problems.penalised import Problem
+from lassoproof.validation import LARGEST_SCALE, SMALLEST_SCALE
 
 
 def pays(problem: Problem, least_lam: float, count: int) -> bool:
@@ -17,12 +16,16 @@ def pays(problem: Problem, least_lam: float, count: int) -> bool:
     n, p, penalty = problem.n, problem.p, problem.penalty
     if n < 2 * p or n * p < 1 << 15 or p > 600 + 30 * count or not isinstance(problem.X, np.ndarray):
         return False
-    violators = penalty.finest.dual_norms(problem.response_correlation) > n * penalty.finest.thresholds(least_lam)
+    limits = n * penalty.finest.thresholds(least_lam * problem.l1_ratio)
+    violators = penalty.finest.dual_norms(problem.response_correlation) > limits
     return bool(violators.mean() >= 0.25)
 
 
-def runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Iterator[Solved]:
-    """The solutions at falling lams, as far as the rounding in XᵀX lets them be certified."""
+def runs(problem: Problem, lams: Floats, tol: float, init: Floats | None, route: Route) -> Iterator[Solved]:
+    """The solutions at falling lams, as far as the rounding in XᵀX lets them be certified.
+
+    `route` solves the small problem.
+    """
     from scipy.linalg import lapack, solve_triangular
 
     X, y, n = np.asarray(problem.X), problem.y, problem.n
@@ -37,19 +40,18 @@ def runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Ite
         return
     R = unit * norms
     response, square = solve_triangular(R, correlation, trans="T"), float(np.vdot(y, y))
-    constant, scale = square - float(np.vdot(response, response)), square / 2 or n
-    solver, done = WorkingSet(R, response, problem.penalty, None), 0
-    if init is not None:
-        solver.start_from(init, n * lams[0])
-    for fits in solver.path(n * lams, MARGIN * tol * scale):
-        run = Solved.of_iterates(fits, lams[done:], n, scale)
+    constant, scale, share = square - float(np.vdot(response, response)), square / 2 or n, math.sqrt(problem.p / n)
+    if not SMALLEST_SCALE < share * np.abs(response).max() < LARGEST_SCALE:
+        return
+    small = problem.with_rows(share * R, share * response)  # With p rows for n, that factor keeps lam the same.
+    ratio = n * small.objective_at_zero / scale
+    for run in route(small, lams, tol / ratio, init):
         # Each entry of XᵀX and Xᵀy is off by about √n·ε times its columns' norms.
-        reach = math.sqrt(square) + np.abs(fits.coefs) @ np.repeat(norms[fits.columns], problem.penalty.responses)
-        gaps = run.gaps + (2 + math.sqrt(n)) * EPS * reach**2 / scale
+        reach = math.sqrt(square) + np.abs(run.coefs) @ np.repeat(norms[run.columns], problem.penalty.responses)
+        gaps = ratio * run.gaps + (2 + math.sqrt(n)) * EPS * reach**2 / scale
         objectives = np.maximum(run.objectives + constant / (2 * n), 0.0)
         certified = (*(gaps <= tol).tolist(), False).index(False)
         if certified:
             yield run._replace(objectives=objectives, gaps=gaps, thetas=run.thetas[:, :0]).rows(0, certified)
         if certified < len(gaps):
             return
-        done += certified

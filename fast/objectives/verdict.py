@@ -17,6 +17,8 @@ def judged(problem: Objective, coef: Floats, dual: Floats, tol: float) -> Soluti
     """The answer, within the bound on active groups, if the independent certificate passes it."""
     gap = np.inf
     if np.isfinite(coef).all() and np.isfinite(dual).all():
+        if problem.options:
+            coef = np.clip(coef, problem.lower, problem.upper) + 0.0
         if np.count_nonzero(coef) > problem.max_active:
             coef = reduce_support(problem, coef)
         intercept = problem.best_intercept(coef)

@@ -31,7 +31,7 @@ def runs(problem: Problem, lams: Floats, tol: float, init: Floats | None) -> Ite
     X, shifts = _near_zero(problem) if fit.has_intercept else (problem.X, np.zeros(problem.p))
     theta, total_curvature = residuals(rows)
     block = CompositeBlock(X, rows, problem)
-    solver = CompositeWorkingSet(X, block, correlations(X, theta[None])[0])
+    solver = CompositeWorkingSet(X, block, correlations(X, theta[None])[0] if problem.l1_ratio else None)
     if not (init is not None and _start_from(solver, problem.at(lams[0]), init, shifts)):
         lead_in(solver, n * lams[0], fit.scale)
 

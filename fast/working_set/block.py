@@ -23,7 +23,8 @@ class Block:
     X: Columns
     groups: Groups
 
-    def __init__(self, X: Design, y: Floats, penalty: Penalty) -> None:
+    def __init__(self, X: Design, y: Floats, penalty: Penalty, positive: bool = False) -> None:
+        self.mirror = 0.0 if positive else -1.0
         self.store, self.penalty, self.grouping, self.k = Store(X), penalty, grouping(penalty), penalty.responses
         self.n, self.p = X.shape
         rotated = penalty.q == 2 and len(self.grouping.order)
@@ -77,6 +78,6 @@ class Block:
             del self.X  # It must not outlive the store's buffer.
         self.coef, self.trend = coef, trend
         self.X = Columns(*self.store.hold(self.columns, kept), squares, lengths, self.n, k)
-        weights = self.grouping.weights[self.chosen]
-        self.groups = Groups(starts, weights, self.penalty.q, self.penalty.dual_q, sizes, curvatures, bases, self.width)
+        weights, q, dual_q = self.grouping.weights[self.chosen], self.penalty.q, self.penalty.dual_q
+        self.groups = Groups(starts, weights, q, dual_q, self.mirror, sizes, curvatures, bases, self.width)
         measure(self.X, self.groups, len(staying))

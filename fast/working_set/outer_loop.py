@@ -142,15 +142,18 @@ class OuterLoop(ABC, Generic[Kind]):
 
 
 class WorkingSet(OuterLoop[Block]):
-    """The outer loop for the papers' objective."""
+    """The outer loop for the papers' objective. A Lasso with every column penalised may also be `positive`."""
 
-    def __init__(self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None) -> None:
-        super().__init__(X, Block(X, y, penalty), correlation)
+    def __init__(
+        self, X: Design, y: Floats, penalty: Penalty, correlation: Floats | None, positive: bool = False
+    ) -> None:
+        super().__init__(X, Block(X, y, penalty, positive), correlation)
 
     def start_from(self, coef: Floats, n_lam: float) -> None:
         """Begin at these coefficients, unless zero is better."""
         block, penalty = self.block, self.block.penalty
         coef = np.where((penalty.weights < math.inf)[penalty.index, None], coef.reshape(block.p, -1), 0.0)
+        coef = coef if block.mirror else np.maximum(coef, 0.0)
         with np.errstate(all="ignore"):
             theta = block.y - np.asarray(self.X @ coef).T.ravel()
             if not theta @ theta + 2 * n_lam * penalty.value(coef) < block.y @ block.y:
@@ -166,6 +169,8 @@ class WorkingSet(OuterLoop[Block]):
 
     def _entry_n_lams(self, products: Floats) -> Floats:
         block = self.block
+        if not block.mirror:
+            np.maximum(products, 0.0, out=products)
         return entry_n_lams(products, block.k, block.grouping, block.penalty.dual_q, block.chosen)
 
 

@@ -1,0 +1,69 @@
+"""The work and memory that some kinds of input need, counted and not timed."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from lassoproof import Problem, certify, fast
+from lassoproof.fast.objectives import solved, verdict
+from lassoproof.fast.working_set.block import Block
+
+
+def test_a_large_path_holds_only_its_non_zeros(rng):
+    X = sp.random_array((200, 200_000), density=1e-4, format="csc", rng=rng)
+    y = rng.standard_normal(200)
+    fast.path(X, y, [1.0, 0.5])
+    tracemalloc.start()
+    path = fast.path(X, y, fast.default_lams(Problem(X, y, 0), 300, 0.5))
+    assert path.sparse_coefs.nnz
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300 * 200_000 * 8 / 5
+
+
+@pytest.mark.parametrize("responses", [(), (3,)])
+def test_a_path_is_the_same_however_it_is_held(rng, monkeypatch, responses):
+    X, y, lams = rng.standard_normal((20, 30)), rng.standard_normal((20, *responses)), [0.1, 5, 0.3, 0.02]
+    dense = fast.path(X, y, lams, q=2)
+    monkeypatch.setattr(solved, "SMALL_PATH", 0)
+    sparse = fast.path(X, y, lams, q=2)
+    np.testing.assert_array_equal(sparse.coefs, dense.coefs)
+    np.testing.assert_array_equal(sparse.sparse_coefs.toarray(), dense.sparse_coefs.toarray())
+
+
+def test_a_cold_start_at_a_small_lam_comes_down_through_larger_ones(rng, monkeypatch):
+    X = rng.standard_normal((60, 3000))
+    problem = Problem(X, X[:, 0] + rng.standard_normal(60), 0)
+    solve, n_lams = Block.solve, []
+    monkeypatch.setattr(Block, "solve", lambda block, at, *rest: n_lams.append(at[0]) or solve(block, at, *rest))
+    assert fast.solve(problem.at(1e-5 * problem.lam_max)).gap <= 1e-10
+    assert n_lams[0] > 0.05 * 60 * problem.lam_max
+    assert np.min(np.divide(n_lams[1:], n_lams[:-1])) > 0.3
+
+
+@pytest.mark.parametrize("options", [{}, {"fit_intercept": True}, {"groups": np.arange(300) // 3}])
+def test_unpenalised_columns_are_fitted_once_for_a_path(rng, monkeypatch, options):
+    X, y = rng.standard_normal((100, 300)), rng.standard_normal(100)
+    options = options | {"weights": 1.0 * (np.arange(100 if "groups" in options else 300) % 20 > 0)}
+    problem = Problem(X, y, 0, **options)
+    monkeypatch.setattr(verdict, "certify", None)
+    path = fast.path(X, y, fast.default_lams(problem, 6, 0.05), **options)
+    for lam, coef, objective in zip(path.lams, path.coefs, path.objectives, strict=True):
+        proof = certify(problem.at(lam), coef, tol=1e-10)
+        assert proof.gap <= 1e-10
+        assert proof.objective == pytest.approx(objective)
+
+
+def test_many_responses_are_certified_in_little_memory(rng):
+    X, y = rng.standard_normal((40, 60)), rng.standard_normal((40, 50))
+    problem = Problem(X, y, 0, q=np.inf)
+    problem = problem.at(0.2 * problem.lam_max)
+    coef = fast.solve(problem, tol=1e-8).coef
+    tracemalloc.start()
+    gap = certify(problem, coef).gap
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert gap < 1e-11
+    assert peak < 1e7
