@@ -1,10 +1,11 @@
 """The duality gap and the KKT residual of a `Problem` with options: the loss's Fenchel gap plus the penalty's."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from lassoproof.arrays import EPS, Booleans, Floats, length, rank_cutoff, require_room, unit_columns
+from lassoproof.arrays import EPS, Booleans, Floats, has_room, length, rank_cutoff, require_room, unit_columns
 from lassoproof.losses.data_fit import DataFit
 from lassoproof.penalties.composite import Composite
 from lassoproof.precise import precise_correlation, two_sum
@@ -22,23 +23,43 @@ def least_gap(
     eta, zeros = fit.predictor(coef, intercept), np.zeros(fit.n)
     value = fit.excess(eta) + h.value(coef)
     best, tol = (value, zeros), tol * fit.scale  # θ = 0 is always feasible.
+
+    def try_point(near: Floats, near_eta: Floats, high: Floats, low: Floats) -> None:
+        nonlocal best
+        for free in _unpenalised(fit, h, high):
+            if best[0] > tol:
+                found = _gap(fit, h, free, coef, eta, near, near_eta, high, low, tol)
+                best = found if found[0] < best[0] else best
+
     for guess in [*(dual * fit.counted for dual in guesses), fit.theta(eta)]:
-        if best[0] > tol and (found := _gap(fit, h, coef, eta, coef, eta, guess, zeros, tol))[0] < best[0]:
-            best = found
-    if best[0] > tol:
-        for near in refinements(fit, h, coef, intercept, BUDGET):
-            near_eta = fit.predictor(near.coef, near.intercept)
-            if (found := _gap(fit, h, coef, eta, near.coef, near_eta, near.high, near.low, tol))[0] < best[0]:
-                best = found
-            # No dual point can bring the gap below what the steps have gained.
-            if best[0] <= max(tol, 1.001 * (value - fit.excess(near_eta) - h.value(near.coef)), 1e-14 * fit.scale):
-                break
+        try_point(coef, eta, guess, zeros)
+    for near in refinements(fit, h, coef, intercept, BUDGET) if best[0] > tol else ():
+        near_eta = fit.predictor(near.coef, near.intercept)
+        try_point(near.coef, near_eta, near.high, near.low)
+        # No dual point can bring the gap below what the steps have gained.
+        if best[0] <= max(tol, 1.001 * (value - fit.excess(near_eta) - h.value(near.coef)), 1e-14 * fit.scale):
+            break
     return best[0] / fit.scale, best[1]
+
+
+def _unpenalised(fit: DataFit, h: Composite, theta: Floats) -> Iterator[Booleans]:
+    """The columns to treat as unpenalised: those that are, and then also those whose penalty is lost in rounding."""
+    yield (free := h.unpenalised)
+    rounding, (_, ridges, lower, upper) = 1e3 * _rounding(fit, theta), h.separable
+    lost = (h.thresholds < rounding) & (1e-14 * fit.scale * ridges < rounding**2) & (lower < upper)
+    if (lost & ~free).any() and has_room(fit.X, int(np.count_nonzero(lost | free))):
+        yield lost | free
+
+
+def _rounding(fit: DataFit, theta: Floats) -> Floats:
+    """The error to allow in a float64 product of θ with each column."""
+    return (2 + math.sqrt(fit.n)) * EPS * math.sqrt(theta @ fit.per_weight(theta)) * fit.lengths
 
 
 def _gap(
     fit: DataFit,
     h: Composite,
+    free: Booleans,
     coef: Floats,
     eta: Floats,
     near: Floats,
@@ -48,7 +69,7 @@ def _gap(
     tol: float,
 ) -> tuple[float, Floats]:
     """The gap of `coef` at θ = high + low, once that is made feasible. The point `near` only guides how."""
-    curvature, free = fit.curvature(near_eta), h.unpenalised
+    curvature = fit.curvature(near_eta)
     at_lower, at_upper = near <= h.separable.lower, near >= h.separable.upper
     pinned = free & ~at_lower & ~at_upper
     high, low = fit.balanced(*_into_domain(fit, high, low), curvature)
@@ -83,8 +104,7 @@ def _correlation(
     fit: DataFit, h: Composite, coef: Floats, pinned: Booleans, high: Floats, low: Floats
 ) -> tuple[Floats, Floats]:
     """Xᵀθ and a bound on its rounding. Where the rounding could be felt in the gap, it is computed away."""
-    correlation = np.asarray(fit.X.T @ high)
-    rounding = (2 + math.sqrt(fit.n)) * EPS * math.sqrt(high @ fit.per_weight(high)) * fit.lengths
+    correlation, rounding = np.asarray(fit.X.T @ high), _rounding(fit, high)
     felt = (rounding > 1e-13 * h.thresholds) & (rounding**2 >= 1e-26 * fit.scale * h.separable.ridges)
     if felt.any():
         pulls = np.maximum(np.abs(correlation) + rounding - h.separable.slopes, 0.0)
