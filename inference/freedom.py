@@ -14,6 +14,28 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
 
     Near the optimum, b moves in a subspace where the penalty is smooth. With G the Gram matrix of X on that
     subspace and M the Hessian of n·lam times the penalty there, ν = tr[(G + M)⁻¹G].
+
+    Parameters
+    ----------
+    problem : Problem
+        A problem with the squared loss and one response.
+    coef : ndarray of shape (p,)
+        Its optimum.
+
+    Returns
+    -------
+    float
+        The trace of ∂(Xb)/∂y.
+
+    Raises
+    ------
+    ValueError
+        If there are several responses.
+
+    Examples
+    --------
+    >>> degrees_of_freedom(Problem(np.eye(2), [3.0, 0.5], 0.5), np.array([2.0, 0.0]))
+    1.0
     """
     if np.ndim(coef) != 1:
         raise ValueError("degrees of freedom are defined here for one response only")

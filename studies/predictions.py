@@ -15,15 +15,65 @@ JACKKNIFE_BLOCKS = 40
 
 
 def mean(column: str) -> Statistic:
+    """The mean of a column, as a statistic.
+
+    Parameters
+    ----------
+    column : str
+        The name of a measurement.
+
+    Returns
+    -------
+    callable
+        It takes a DataFrame of draws, and returns a number.
+
+    Examples
+    --------
+    >>> mean("x")(pd.DataFrame({"x": [1, 3]}))
+    2.0
+    """
     return lambda rows: float(np.mean(rows[column].to_numpy()))
 
 
 def sd(column: str) -> Statistic:
+    """The sample standard deviation of a column, as a statistic.
+
+    Parameters
+    ----------
+    column : str
+        The name of a measurement.
+
+    Returns
+    -------
+    callable
+        It takes a DataFrame of draws, and returns a number.
+
+    Examples
+    --------
+    >>> sd("x")(pd.DataFrame({"x": [1, 2, 3]}))
+    1.0
+    """
     return lambda rows: float(np.std(rows[column].to_numpy(), ddof=1))
 
 
 def slope(y: str, x: str) -> Statistic:
-    """The fitted exponent k in |mean of y| ∝ x^k."""
+    """The fitted exponent k in |mean of y| ∝ x^k.
+
+    Parameters
+    ----------
+    y, x : str
+        The names of two columns.
+
+    Returns
+    -------
+    callable
+        It takes a DataFrame of draws, and returns a number.
+
+    Examples
+    --------
+    >>> round(slope("error", "n")(pd.DataFrame({"n": [1, 4], "error": [1, 0.5]})), 6)
+    -0.5
+    """
 
     def fitted(rows: pd.DataFrame) -> float:
         xs, at, counts = np.unique(rows[x].to_numpy(), return_inverse=True, return_counts=True)
@@ -38,6 +88,28 @@ class Prediction:
     """`measured relation predicted`, on the rows that the query `where` selects, for each value of `by`.
 
     The results are limits, so `margin` is what a finite n may add to the Monte Carlo error.
+
+    Attributes
+    ----------
+    what : str
+        The claim, in words.
+    measured : callable
+        A statistic of the draws.
+    relation : {"=", "≤", "≥"}
+        How it should compare.
+    predicted : float or callable
+        A number, or another statistic.
+    margin : float, default 0
+        What a finite n may add.
+    by : sequence of str
+        Columns whose values are each checked apart.
+    where : str, optional
+        A pandas query that selects the rows.
+
+    Examples
+    --------
+    >>> Prediction("the mean is 1", mean("x"), "=", 1.0).relation
+    '='
     """
 
     what: str
@@ -51,22 +123,62 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Comparison:
-    """One line of a study's table."""
+    """One line of a study's table.
+
+    Attributes
+    ----------
+    what, case : str
+        The claim, and the values of `by` that this line is for.
+    measured, relation, predicted
+        What was found, and how it should compare with what.
+    allowance : float
+        The margin, plus 3.5 standard errors of the difference.
+
+    Examples
+    --------
+    >>> Comparison("the mean is 1", "", 1.2, "=", 1.0, allowance=0.1).holds
+    False
+    """
 
     what: str
     case: str
     measured: float
     relation: Relation
     predicted: float
-    allowance: float  # the margin plus STANDARD_ERRORS standard errors of the difference
+    allowance: float
 
     @property
     def holds(self) -> bool:
+        """Whether the relation holds within the allowance."""
         excess = self.measured - self.predicted
         return {"=": abs(excess), "≤": excess, "≥": -excess}[self.relation] <= self.allowance
 
 
 def compare(predictions: Iterable[Prediction], draws: pd.DataFrame) -> list[Comparison]:
+    """Hold the draws to each prediction.
+
+    Parameters
+    ----------
+    predictions : iterable of Prediction
+    draws : DataFrame
+        What `simulate` returns.
+
+    Returns
+    -------
+    list of Comparison
+        One for each prediction and each value of its `by`.
+
+    Raises
+    ------
+    ValueError
+        If a prediction's `where` selects no row.
+
+    Examples
+    --------
+    >>> draws = pd.DataFrame({"run": range(4), "x": [0.9, 1.1, 1.0, 1.05]})
+    >>> compare([Prediction("the mean is 1", mean("x"), "=", 1.0)], draws)[0].holds
+    True
+    """
     return [_compare(prediction, case, rows) for prediction in predictions for case, rows in _cases(prediction, draws)]
 
 

@@ -25,6 +25,34 @@ def simulate(
     """Make every draw on joblib's current workers, and return a row for each measurement.
 
     The rows depend on the seed alone: not on the workers, nor on whether the study resumed from `checkpoint`.
+
+    Parameters
+    ----------
+    study : Study
+    size : Size
+        Its cells, and the number of draws in each.
+    seed : int, default 0
+    checkpoint : Path, optional
+        A file that keeps finished draws, and from which a later call resumes.
+    progress : callable, optional
+        It is called with counts of finished draws.
+
+    Returns
+    -------
+    DataFrame
+        A row for each measurement, with its run and its cell's parameters.
+
+    Raises
+    ------
+    ValueError
+        If the seed is negative, or the checkpoint belongs to another study.
+
+    Examples
+    --------
+    >>> size = Size([{"n": 10}], runs=5)
+    >>> study = Study("means", "", "", lambda rng, n: [{"x": rng.random(n).mean()}], size, size, [], [])
+    >>> simulate(study, size).shape
+    (5, 3)
     """
     if seed < 0:
         raise ValueError(f"the seed must not be negative, but is {seed}")

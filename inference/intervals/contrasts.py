@@ -1,4 +1,4 @@
-"""The user's contrasts and names, and the distinct columns on which the contrasts can be estimated."""
+"""The user's contrasts and names."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from lassoproof.arrays import Booleans, Floats, Integers
+from lassoproof.arrays import Integers
 from lassoproof.inference.intervals.methods import Rows
 from lassoproof.validation import as_floats, is_reordering, require_finite
 
@@ -30,8 +30,11 @@ def in_column_order(values: Any, columns: list[Any]) -> Any:
     return values
 
 
-def as_contrasts(a: Any, columns: list[Any]) -> tuple[Rows, list[Any]]:
-    """A row and a name for each contrast. A dict, Series or DataFrame refers to columns by name."""
+def as_contrasts(a: Any, columns: list[Any], baselines: list[str]) -> tuple[Rows, list[Any]]:
+    """A row and a name for each contrast. A dict, Series or DataFrame refers to columns by name.
+
+    It may also name `baselines`, the categories that have no column, and so a coefficient of zero.
+    """
     p = len(columns)
     if a is None:
         return sp.eye_array(p, format="csr"), columns
@@ -41,6 +44,7 @@ def as_contrasts(a: Any, columns: list[Any]) -> tuple[Rows, list[Any]]:
         require_finite("a", as_floats("a", a)[0])
     names = None
     if isinstance(a, pd.DataFrame):
+        a = a.drop(columns=[name for name in baselines if name not in columns], errors="ignore")
         where = positions(a.columns, columns, "a")
         names, a = list(a.index), as_floats("a", a.fillna(0)) @ sp.eye_array(p, format="csr")[where]
     dense = np.atleast_2d(as_floats("a", a.toarray() if hasattr(a, "toarray") else a))
@@ -63,33 +67,13 @@ def positions(wanted: Iterable[Any], names: list[Any], argument: str) -> Integer
     return np.array(found, dtype=np.intp)
 
 
-class DistinctColumns:
-    """One column from each set that a standardised X repeats up to sign, and none that is constant.
-
-    The data determine only the signed sum of a set's coefficients, so a contrast must treat its members alike.
-    """
-
-    def __init__(self, X: Floats, constant: Booleans) -> None:
-        n, p = X.shape
-        self.constant, varying = constant, np.flatnonzero(~constant)
-        fingerprints = (X.T @ np.random.default_rng(0).standard_normal((n, 4)))[varying] / np.sqrt(n)
-        signs = np.sign(fingerprints[:, 0])
-        rounded = np.round(signs[:, None] * fingerprints, 7)
-        _, first, member = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
-        original = first[member.ravel()]
-        self.kept = varying[np.sort(first)]
-        #: X = X[:, kept] @ copies.
-        self.copies = sp.csr_array(
-            (signs * signs[original], (np.searchsorted(self.kept, varying[original]), varying)), (len(first), p)
-        )
-
-    def notes(self, a: Rows, names: list[Any]) -> list[str]:
-        """Why each contrast, scaled to a largest entry of 1, cannot be estimated; or an empty string."""
-        notes = [""] * a.shape[0]
-        for row, column in zip(*(abs(a[:, self.kept] @ self.copies - a) > 1e-9).nonzero(), strict=True):
-            if self.constant[column]:
-                notes[row] = f"{names[column]} is constant"
-            else:
-                (original,) = self.kept[self.copies[:, [column]].nonzero()[0]]
-                notes[row] = f"{names[column]} duplicates {names[original]}"
-        return notes
+def chosen(entries: Any, names: list[Any], argument: str) -> Integers:
+    """The places of some entries, which are given as names, positions or a mask. Names come first."""
+    entries = in_column_order(entries, names)
+    wanted: list[Any] = [entries] if np.isscalar(entries) else list(entries)
+    if wanted and all(isinstance(entry, bool | np.bool_) for entry in wanted):
+        if len(wanted) != len(names):
+            raise ValueError(f"{argument}: the mask has {len(wanted)} entries, where {len(names)} are needed")
+        return np.flatnonzero(wanted)
+    by_name = any(entry in names for entry in wanted)
+    return positions(wanted, names if by_name else list(range(len(names))), argument)

@@ -1,7 +1,9 @@
 """The fit that `debias` corrects, with its lam chosen from the data. X is standardised and has no intercept."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.linalg
@@ -14,14 +16,20 @@ from lassoproof.inference.freedom import degrees_of_freedom
 MOST_FREEDOM = 0.75  # a fit that uses a larger share of the degrees of freedom gives no intervals
 _ROUNDS = 8  # of freeing strong columns; the fit is usable after any of them
 
+Solve = Callable[[Floats, Floats, Penalty], tuple[Floats, float]]  # the coefficients and their degrees of freedom
+
 
 @dataclass(frozen=True, eq=False)
 class InitialFit:
     coef: Floats
     residual: Floats
     nu: float
-    #: The columns that were left unpenalised.
-    free: Booleans
+    free: Booleans  # the columns that were left unpenalised
+    free_basis: Floats  # orthonormal columns that span them
+
+    @property
+    def active(self) -> Booleans:
+        return (self.coef != 0) | self.free
 
     @property
     def adjustment(self) -> float:
@@ -45,37 +53,28 @@ def default_lam0(n: int, p: int) -> float:
     return max(math.sqrt(math.log(p) / n), lam0_selecting(n / 5, n, p))
 
 
-def fit_at(X: Floats, y: Floats, lam: float, penalty: Penalty) -> InitialFit:
-    """The ℓ1-ℓq fit at a given lam."""
-    problem = Problem(X, y, lam, q=penalty.q, groups=penalty.index)
-    coef = fast.solve(problem).coef
-    return InitialFit(coef, y - X @ coef, degrees_of_freedom(problem, coef), np.zeros(len(coef), dtype=bool))
+def fit_at(X: Floats, y: Floats, lam: float, penalty: Penalty, free: Booleans) -> InitialFit:
+    """The ℓ1-ℓq fit at a given lam, with no penalty on the `free` columns."""
+
+    def solve(X: Floats, y: Floats, penalty: Penalty) -> tuple[Floats, float]:
+        problem = Problem(X, y, lam, q=penalty.q, groups=penalty.index)
+        coef = fast.solve(problem).coef
+        return coef, degrees_of_freedom(problem, coef)
+
+    return _beside(X, y, penalty, free, solve, rescale=False)
 
 
-def scaled_group_fit(X: Floats, y: Floats, penalty: Penalty) -> InitialFit:
-    """The ℓ1-ℓq fit at lam = lam0 ‖y − Xb‖/√n. At q = 2 a group of noise passes lam0 as often as a column does."""
-    n, size = len(y), float(penalty.sizes.mean())
-    chance = float(special.chdtrc(1, n * default_lam0(n, len(penalty.labels)) ** 2))
-    lam0 = math.sqrt(special.chdtri(size, chance) / (size * n))
-    sigma, least = length(y) / math.sqrt(n), 1e-4 * length(y) / math.sqrt(n)
-    while True:  # sigma falls by at least 1% a round
-        fit = fit_at(X, y, lam0 * sigma, penalty)
-        previous, sigma = sigma, length(fit.residual) / math.sqrt(n)
-        if sigma >= 0.99 * previous or sigma < least:
-            return fit
-
-
-def relaxed_fit(X: Floats, y: Floats) -> InitialFit:
-    """The scaled Lasso, repeated with no penalty on the columns that are significant beyond doubt.
+def relaxed_fit(X: Floats, y: Floats, penalty: Penalty, free: Booleans) -> InitialFit:
+    """The scaled fit, repeated with no penalty on the columns that are significant beyond doubt, nor on `free` ones.
 
     Shrinking large coefficients leaves signal in the residual, which widens every interval and draws in false columns.
     """
     n, p = X.shape
-    free = np.zeros(p, dtype=bool)
+    lam0 = default_lam0(n, len(penalty.finest.labels))
     for _ in range(_ROUNDS):
-        fit = _scaled_fit(X, y, free)
-        active = np.flatnonzero((fit.coef != 0) | free)
-        if fit.nu > MOST_FREEDOM * n:
+        fit = _beside(X, y, penalty, free, partial(_scaled_solve, lam0=lam0), rescale=True)
+        active = np.flatnonzero(fit.active)
+        if len(active) > MOST_FREEDOM * n:
             break
         inverse = np.linalg.pinv(X[:, active])
         stderr = np.linalg.norm(inverse, axis=1) * length(fit.residual) / math.sqrt(n - fit.nu)
@@ -87,14 +86,34 @@ def relaxed_fit(X: Floats, y: Floats) -> InitialFit:
     return fit
 
 
-def _scaled_fit(X: Floats, y: Floats, free: Booleans) -> InitialFit:
-    """The scaled Lasso on what the `free` columns leave of y and of the other columns, standardised again."""
+def _beside(X: Floats, y: Floats, penalty: Penalty, free: Booleans, solve: Solve, *, rescale: bool) -> InitialFit:
+    """Solve for what the `free` columns leave of y and of the other columns, which `rescale` standardises again."""
     n, p = X.shape
-    basis = scipy.linalg.qr(X[:, free], mode="economic")[0]
+    basis = scipy.linalg.orth(X[:, free])
     rest = X - basis @ (basis.T @ X)
-    scale = np.linalg.norm(rest, axis=0) / math.sqrt(n)
-    scale[scale < 1e-7] = math.inf  # the free columns, and any that they span
-    solution = fast.solve(ScaledProblem(rest / scale, y - basis @ (basis.T @ y), default_lam0(n, p)))
-    coef = solution.coef / scale
+    spread = np.linalg.norm(rest, axis=0) / math.sqrt(n)
+    left = spread > 1e-7  # not the free columns, nor any that they span
+    coef, nu = np.zeros(p), 0.0
+    if left.any():
+        scale, smaller = spread[left] if rescale else 1.0, Penalty(int(left.sum()), penalty.q, penalty.index[left])
+        scaled, nu = solve(rest[:, left] / scale, y - basis @ (basis.T @ y), smaller)
+        coef[left] = scaled / scale
     coef[free] = np.linalg.lstsq(X[:, free], y - X @ coef)[0]
-    return InitialFit(coef, y - X @ coef, float(np.count_nonzero((coef != 0) | free)), free)
+    return InitialFit(coef, y - X @ coef, nu + int(free.sum()), free, basis)
+
+
+def _scaled_solve(X: Floats, y: Floats, penalty: Penalty, lam0: float) -> tuple[Floats, float]:
+    """The fit at lam = lam0 ‖y − Xb‖/√n. At q = 2, a group of noise of any size enters as often as a column does."""
+    if penalty.is_lasso:
+        coef = fast.solve(ScaledProblem(X, y, lam0)).coef
+        return coef, float(np.count_nonzero(coef))
+    n, sizes = len(y), penalty.sizes
+    weights = penalty.weights * np.sqrt(special.chdtri(sizes, special.chdtrc(1, n * lam0**2)) / (sizes * n)) / lam0
+    problem = Problem(X, y, 0.0, q=penalty.q, groups=penalty.index, weights=weights)
+    coef, sigma, least = np.zeros(X.shape[1]), length(y) / math.sqrt(n), 1e-4 * length(y) / math.sqrt(n)
+    while True:  # sigma falls by at least 0.1% a round
+        problem = problem.at(lam0 * sigma)
+        coef = fast.solve(problem, init=coef).coef
+        previous, sigma = sigma, length(y - X @ coef) / math.sqrt(n)
+        if sigma >= 0.999 * previous or sigma < least:
+            return coef, degrees_of_freedom(problem, coef)

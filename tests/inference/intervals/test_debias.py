@@ -7,7 +7,7 @@ from scipy import stats
 from lassoproof import Problem, fast
 from lassoproof.inference import debias, paper
 from lassoproof.inference.scenarios import Scenario
-from lassoproof.studies import coverage
+from lassoproof.studies.coverage import sparse
 
 WIDE, TALL = Scenario(60, 80, 3, rho=0.5), Scenario(60, 8, 3, rho=0.5)
 
@@ -21,12 +21,12 @@ def unit(p, *columns):
     return np.eye(p)[list(columns)]
 
 
-def test_tall_data_get_the_exact_t_and_f_tests(rng):
+def test_the_constant_variance_form_has_the_exact_t_and_f_tests(rng):
     X, y, _, _ = TALL.draw(rng)
     design = np.column_stack([X, np.ones(60)])
     coef, (rss,), _, _ = np.linalg.lstsq(design, y)
     stderr = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * rss / 51)[:8]
-    result = debias(X, y, level=0.9)
+    result = debias(X, y, level=0.9, robust=False)
     assert result.estimate == pytest.approx(coef[:8])
     assert [*result.coef, result.intercept] == pytest.approx(coef)
     assert result.sigma == pytest.approx(np.sqrt(rss / 51))
@@ -111,7 +111,8 @@ def test_constant_and_duplicated_columns_get_no_interval(data):
     assert result.low[1:p] == pytest.approx(plain.low[1:], abs=1e-3)
     assert debias(X, y, a={"x0": 1, f"x{p}": -2}).low == pytest.approx(plain.low[:1], abs=1e-3)
     with pytest.raises(ValueError, match="duplicates"):
-        result.joint_test([0, 1])
+        result.joint_test([0, p + 1])
+    assert result.joint_test([0, 1]) == pytest.approx(result.joint_test([1]))
 
 
 def test_a_full_set_of_dummies_gets_no_interval(data):
@@ -219,6 +220,12 @@ def test_a_joint_test_of_too_many_names_the_alternative(rng):
         ({"groups": [0, 1]}, "one label for each column"),
         ({"q": 0.5}, "at least 1"),
         ({"lam": -1}, "at least 0"),
+        ({"unpenalised": ["age"]}, "unpenalised names 'age', which is unknown"),
+        ({"unpenalised": [True]}, "mask has 1 entries"),
+        ({"clusters": [0, 1]}, "one label for each of the 60 rows"),
+        ({"clusters": np.zeros(60)}, "every row in one cluster"),
+        ({"clusters": [None, *range(59)]}, "missing label"),
+        ({"clusters": np.arange(60), "robust": False}, "clusters need robust"),
         ({"y": np.ones((60, 2))}, "one response"),
         ({"y": np.ones(59)}, "row"),
         ({"y": np.full(60, np.nan)}, "y "),
@@ -238,26 +245,26 @@ def test_all_riboflavin_intervals_come_from_one_call(dataset):
     assert len(counts) > 4
 
 
-@pytest.mark.parametrize("cell", [coverage.UNKNOWN[5], coverage.UNKNOWN[-1], coverage.KNOWN[2]], ids=str)
+@pytest.mark.parametrize("cell", [sparse.UNKNOWN[5], sparse.UNKNOWN[-1], sparse.KNOWN[2]], ids=str)
 def test_intervals_cover_in_a_short_simulation(cell):
-    measured = coverage.measure(cell, runs=60, seed=1)
+    measured = sparse.measure(cell, runs=60, seed=1)
     assert measured["non-zeros"] > 0.88
-    assert min(measured[target] for target in coverage.TARGETS) > 0.8
+    assert min(measured[target] for target in sparse.TARGETS) > 0.8
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("cell", coverage.UNKNOWN, ids=str)
+@pytest.mark.parametrize("cell", sparse.UNKNOWN, ids=str)
 def test_default_intervals_cover(cell):
-    measured = coverage.measure(cell, runs=500, seed=0)
+    measured = sparse.measure(cell, runs=500, seed=0)
     assert min(measured["non-zeros"], measured["neighbours"]) >= 0.92
     assert min(measured["sign(β)"], measured["differences"]) >= 0.90
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("cell", coverage.KNOWN, ids=str)
+@pytest.mark.parametrize("cell", sparse.KNOWN, ids=str)
 def test_intervals_for_known_sigma_cover_and_are_not_too_wide(cell):
-    measured = coverage.measure(cell, runs=2000, seed=0)
-    assert all(0.92 <= measured[target] <= 0.97 for target in coverage.TARGETS)
+    measured = sparse.measure(cell, runs=2000, seed=0)
+    assert all(0.92 <= measured[target] <= 0.97 for target in sparse.TARGETS)
 
 
 def test_sigma_and_groups_labelled_by_column_are_matched_by_name(rng):

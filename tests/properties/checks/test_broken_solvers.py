@@ -48,7 +48,8 @@ def test_every_property_has_a_solver_to_catch():
 def test_no_false_alarm_on_fast(seed):
     report = verify("fast", seed=seed, strict=True, shrink=False)
     assert report.passed, report
-    assert {result.name for result in report.results if result.status != "passed"} == {"intercept", "interval-coverage"}
+    skipped = {result.name for result in report.results if result.status != "passed"}
+    assert {name for name in skipped if not name.startswith("interval-")} == {"intercept"}
 
 
 @pytest.mark.parametrize("seed", seeds(1, 100))

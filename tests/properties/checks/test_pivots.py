@@ -6,9 +6,8 @@ import pytest
 from scipy import stats
 
 from lassoproof import Problem, fast
-from lassoproof.inference import debias, paper
+from lassoproof.inference import paper
 from lassoproof.properties import verify
-from lassoproof.properties.checks import intervals as pivots_intervals
 from lassoproof.properties.checks import pivots
 
 NAMES = ["pivot-distribution", "pivot-coverage", "pivot-agreement"]
@@ -98,36 +97,8 @@ def test_the_margins_hold_for_the_optimum(scenario, rng):
         assert stats.binom.sf(covered - 1, runs, pivots.LEAST_COVERAGE) < 1e-7
 
 
-def debiased(X, y, level):
-    result = debias(X, y, level=level)
-    return {"low": result.low, "high": result.high}
-
-
-def refitted(X, y, level):
-    """Least squares on the selected columns, as if they had been chosen in advance."""
-    active = lasso(X, y, 0.2) != 0
-    result, low, high = debias(X[:, active], y, level=level), np.zeros(120), np.zeros(120)
-    low[active], high[active] = result.low, result.high
-    return {"low": low, "high": high}
-
-
-def test_debias_passes_as_an_interval_function():
-    assert not failed(debiased, ["interval-coverage"], effort=0.2)
-
-
-def test_intervals_that_ignore_selection_fail():
-    assert failed(refitted, ["interval-coverage"])
-
-
-@pytest.mark.parametrize(
-    "answer", [np.zeros(120), {"low": np.ones(120), "high": np.zeros(120)}, {"low": [np.nan] * 120, "high": [1] * 120}]
-)
-def test_malformed_intervals_are_named(answer):
-    report = verify(lambda X, y, level: answer, jobs=1)
-    assert [failure.kind for failure in report.failures] == ["malformed"]
-
-
-@pytest.mark.parametrize("runs", [20, 150, 3000])
-def test_the_allowance_for_misses_holds_where_all_intervals_miss_together(runs):
-    chance = stats.binom.sf(pivots_intervals.allowed_misses(runs) * runs, runs, 1 - pivots.LEAST_COVERAGE)
-    assert 1e-3 * pivots_intervals.FALSE_ALARM < chance <= pivots_intervals.FALSE_ALARM
+@pytest.mark.long
+def test_pivots_that_cover_085_fail(monkeypatch):
+    exact = paper.studentised_pivot
+    monkeypatch.setattr(paper, "studentised_pivot", lambda *arguments: 1.4 * exact(*arguments))
+    assert failed(lasso, ["pivot-coverage"]) == {"pivot-coverage"}

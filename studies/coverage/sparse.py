@@ -1,11 +1,8 @@
-"""The manual's tables of the coverage of `debias`: `python -m lassoproof.studies.coverage [known] [--runs N]`."""
+"""Coverage, width and power where the effects are sparse and the noise is even."""
 
-import argparse
 from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
-import pandas as pd
 
 from lassoproof.arrays import Floats
 from lassoproof.inference.intervals.debiasing import debias
@@ -68,31 +65,17 @@ def targets(scenario: Scenario) -> list[Floats]:
 
 
 def measure(cell: Cell, runs: int, seed: int) -> dict[str, float]:
-    """The coverage of 95% intervals for each of TARGETS, and mean widths. No interval counts as a miss."""
+    """The coverage of 95% intervals for each of TARGETS, median widths, and power. No interval counts as a miss."""
     blocks, options = targets(cell.scenario), cell.options()
     a, ends = np.vstack(blocks), np.cumsum([len(block) for block in blocks])[:-1]
     truth, rng = a @ cell.scenario.beta, np.random.default_rng([seed, *str(cell).encode()])
-    covered, widths = np.zeros(len(a)), np.zeros(len(a))
-    for _ in range(runs):
-        X, y, _, _ = cell.scenario.draw(rng)
-        result = debias(X, y, a=a, **options)
-        covered += (result.low <= truth) & (truth <= result.high) & np.isfinite(result.stderr)
-        widths += result.high - result.low
-    coverage, width = ([float(part.mean()) / runs for part in np.split(total, ends)] for total in (covered, widths))
-    return {**dict(zip(TARGETS, coverage, strict=True)), "width, non-zeros": width[0], "width, sign(β)": width[2]}
-
-
-def table(cells: tuple[Cell, ...], runs: int, seed: int = 0) -> pd.DataFrame:
-    rows = joblib.Parallel()(joblib.delayed(measure)(cell, runs, seed) for cell in cells)
-    return pd.DataFrame(rows, index=list(map(str, cells)))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sigma", nargs="?", choices=("unknown", "known"), default="unknown")
-    parser.add_argument("--runs", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int, default=-1)
-    args = parser.parse_args()
-    with joblib.parallel_config(n_jobs=args.jobs):
-        print(table(KNOWN if args.sigma == "known" else UNKNOWN, args.runs, args.seed).round(3).to_string())
+    results = (debias(*cell.scenario.draw(rng)[:2], a=a, **options) for _ in range(runs))
+    low, high = np.stack([(result.low, result.high) for result in results], axis=1)
+    covered = np.split((low <= truth) & (truth <= high) & np.isfinite(high - low), ends, axis=1)
+    widths = np.split(high - low, ends, axis=1)
+    return {
+        **{target: float(part.mean()) for target, part in zip(TARGETS, covered, strict=True)},
+        "width, non-zeros": float(np.median(widths[0])),
+        "width, sign(β)": float(np.median(widths[2])),
+        "power": float(np.mean(np.where(truth > 0, low > 0, high < 0)[:, : ends[0]])),
+    }

@@ -1,0 +1,1 @@
+"""The manual's measurements of `debias`: `python -m lassoproof.studies.coverage [TABLE]`."""
