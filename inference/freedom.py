@@ -18,7 +18,7 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     Parameters
     ----------
     problem : Problem
-        A problem with the squared loss and one response.
+        A problem with one response, and no options but `q`, `groups` and `weights`.
     coef : ndarray of shape (p,)
         Its optimum.
 
@@ -30,7 +30,7 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     Raises
     ------
     ValueError
-        If there are several responses.
+        If it has several responses, or other options.
 
     Examples
     --------
@@ -39,6 +39,10 @@ def degrees_of_freedom(problem: Problem, coef: Floats) -> float:
     """
     if np.ndim(coef) != 1:
         raise ValueError("degrees of freedom are defined here for one response only")
+    if problem.options:
+        raise ValueError(
+            f"degrees of freedom are defined here for the plain ℓ1-ℓq fit, without {', '.join(problem.options)}"
+        )
     penalty = problem.penalty.finest
     thresholds = problem.n * penalty.thresholds(problem.lam)
     moving = np.flatnonzero(((penalty.norms(coef) > 0) | (thresholds == 0))[penalty.index])

@@ -251,7 +251,7 @@ class Confounded:
         controls = self.controls.design(rng)
         (n, p), beta = controls.shape, np.zeros(controls.shape[1] + 1)
         beta[1 + rng.choice(p, self.s, replace=False)] = self.size
-        shared, noise = controls @ beta[1:], rng.standard_normal(n)
+        shared, noise = controls @ beta[1:], rng.standard_normal(len(controls))
         return Draw(np.column_stack([shared + rng.standard_normal(n), controls]), shared + noise, beta, noise)
 
 
@@ -295,7 +295,7 @@ class UnequalNoise:
         """
         controls = self.controls.design(rng)
         n, p = controls.shape
-        treated, beta = rng.permutation(n) < self.share * n, 1.0 * np.isin(np.arange(p + 1), [1, 2, 3])
+        treated, beta = rng.permutation(n) < self.share * n, _three_controls(p)
         X, noise = np.column_stack([treated, controls]), np.where(treated, self.factor, 1) * rng.standard_normal(n)
         return Draw(X, X @ beta + noise, beta, noise)
 
@@ -360,5 +360,9 @@ class Clustered:
             return math.sqrt(1 - self.shared) * own + math.sqrt(self.shared) * common[clusters]
 
         X = np.column_stack([clusters % 2, mixed(own, common)])
-        beta, noise = 1.0 * np.isin(np.arange(p + 1), [1, 2, 3]), mixed(*rng.standard_normal((2, n)))
+        beta, noise = _three_controls(p), mixed(*rng.standard_normal((2, n)))
         return Draw(X, X @ beta + noise, beta, noise)
+
+
+def _three_controls(p: int) -> Floats:
+    return np.isin(np.arange(p + 1), [1, 2, 3]).astype(np.float64)

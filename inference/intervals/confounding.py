@@ -48,7 +48,7 @@ class Confounding:
         weights = (outside & ~self.free) * (0.5 + t**2)
         excess = np.vecdot(np.maximum(np.abs(z) - 1, 0) ** 2 - _EXCESS_MEAN, weights)
         evidence = excess / (_EXCESS_SD * np.maximum(np.linalg.norm(weights, axis=1), 1e-6))
-        return _FULL * np.clip((evidence - self.start) / _RAMP, 0, 1)
+        return np.asarray(_FULL * np.clip((evidence - self.start) / _RAMP, 0, 1))
 
     def _partial_correlations(self, own: Integers, a: Floats) -> tuple[Floats, Floats, Booleans]:
         """For each contrast and column: that z-score, its slopes on `own`, and whether they leave any of it."""

@@ -29,7 +29,7 @@ class InitialFit:
 
     @property
     def active(self) -> Booleans:
-        return (self.coef != 0) | self.free
+        return np.asarray((self.coef != 0) | self.free)
 
     @property
     def adjustment(self) -> float:

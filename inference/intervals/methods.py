@@ -50,7 +50,8 @@ class LeastSquares:
 
     def __init__(self, X: Floats, y: Floats) -> None:
         n, p = X.shape
-        self.basis, triangle = scipy.linalg.qr(X, mode="economic")
+        basis, triangle = scipy.linalg.qr(X, mode="economic")
+        self.basis: Floats = np.asarray(basis)
         self.inverse = scipy.linalg.solve_triangular(triangle, np.eye(p))
         projection = self.basis.T @ y
         residual = y - self.basis @ projection
@@ -58,7 +59,7 @@ class LeastSquares:
         self.coef, self.sigma, self.nu, self.df = self.fit.coef, self.fit.sigma, float(p), float(n - p)
 
     def separately(self, a: Rows) -> Estimates:
-        return Estimates(a @ self.coef, self.sigma * (a @ self.inverse) @ self.basis.T, self.df)
+        return Estimates(np.asarray(a @ self.coef), self.sigma * np.asarray(a @ self.inverse) @ self.basis.T, self.df)
 
     jointly = separately
 

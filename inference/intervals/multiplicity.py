@@ -38,4 +38,4 @@ def _correlation_root(estimates: Estimates) -> Floats:
     root: Floats = estimates.root / np.linalg.norm(estimates.root, axis=1, keepdims=True)
     if (uneven := estimates.uneven) is not None:
         root = np.hstack([root * np.sqrt(np.maximum(1 - np.vecdot(uneven, uneven), 0))[:, None], uneven])
-    return np.linalg.qr(root.T, mode="r").T if root.shape[1] > len(root) else root
+    return np.asarray(np.linalg.qr(root.T, mode="r")).T if root.shape[1] > len(root) else root

@@ -118,7 +118,7 @@ class Inference:
     @property
     def pvalue(self) -> Floats:
         """Two-sided, for the hypothesis that the entry is zero."""
-        return 2 * stats.t.sf(np.abs(self.estimate) / self.stderr, self.stderr_df)
+        return np.asarray(2 * stats.t.sf(np.abs(self.estimate) / self.stderr, self.stderr_df))
 
     def adjusted(self, method: Adjustment = "holm") -> Floats:
         """P-values adjusted for the number of entries that have one.
@@ -222,7 +222,7 @@ class Inference:
             A row for each name, with estimate, stderr, low, high, pvalue, each adjustment, and note.
         """
         columns = {name: getattr(self, name) for name in ("estimate", "stderr", "low", "high", "pvalue")}
-        adjusted = {method: self.adjusted(method) for method in adjustments}
+        adjusted: dict[str, Floats] = {method: self.adjusted(method) for method in adjustments}
         return pd.DataFrame({**columns, **adjusted, "note": self.notes}, index=self.names)
 
     def findings(self, adjustments: Sequence[Adjustment] = ("holm", "bh")) -> str:

@@ -44,7 +44,7 @@ class Leverage:
         self.gain = np.divide(1, left, out=np.zeros_like(left), where=left > 1e-8) - 1
 
     def left_out(self, residual: Floats) -> Floats:
-        return residual + self.directions.T @ (self.gain * (self.directions @ residual))
+        return np.asarray(residual + self.directions.T @ (self.gain * (self.directions @ residual)))
 
 
 class Robust:
@@ -69,7 +69,7 @@ class Robust:
         estimate, root, *_ = self.method.separately(a)
         v = on_rows(root / np.linalg.norm(root, axis=1, keepdims=True))
         sums = self._sums(v, (v @ self.residual)[:, None] * v, 1)
-        shares = v**2 @ self.members.T
+        shares = np.asarray(v**2 @ self.members.T)
         expected = shares + ((v @ self.leverage.directions.T) ** 2 * self.leverage.gain) @ self.leverage.owners.T
         sandwich = np.vecdot(sums, sums)
         df = np.clip(1 / np.vecdot(shares, np.maximum(expected, shares)), 1, self.most_df)  # Satterthwaite's
@@ -87,7 +87,7 @@ class Robust:
         if np.isnan(estimates.estimate).any():
             return estimates
         basis, triangle = scipy.linalg.qr(estimates.root.T, mode="economic")
-        v = on_rows(basis.T)
+        v = on_rows(np.asarray(basis).T)
         sums, along = self._sums(v, v @ self.residual @ v, count), v @ self.leverage.directions.T
         excess, axes = np.linalg.eigh(sums @ sums.T - np.eye(count) - along * self.leverage.gain @ along.T)
 

@@ -13,7 +13,7 @@ from lassoproof.inference.scenarios import Controls
 OUTCOMES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
     "normal": lambda rng, n: rng.standard_normal(n),
     "lognormal": lambda rng, n: rng.lognormal(size=n),
-    "0/1": lambda rng, n: 1.0 * (rng.random(n) < 0.1),
+    "0/1": lambda rng, n: (rng.random(n) < 0.1).astype(np.float64),
 }
 
 

@@ -44,3 +44,8 @@ def test_on_an_orthonormal_design_nu_is_yuan_and_lin_s():
 def test_several_responses_are_refused():
     with pytest.raises(ValueError, match="one response"):
         degrees_of_freedom(Problem(np.eye(3), np.ones((3, 2)), 0.1), np.zeros((3, 2)))
+
+
+def test_options_that_change_the_trace_are_refused():
+    with pytest.raises(ValueError, match="without l1_ratio"):
+        degrees_of_freedom(Problem(np.eye(2), [3.0, 0.5], 0.5, l1_ratio=0.5), np.ones(2))

@@ -57,7 +57,7 @@ def test_a_treatment_is_covered_in_a_short_simulation(kind):
 def test_joint_tests_keep_their_size(rng, clustered):
     clusters, pvalues = np.arange(200) // 5, []
     X = np.eye(8)[clusters % 8, :3]
-    for _ in range(80):
+    for _ in range(120):
         noise = rng.standard_normal(200)
         y = noise + rng.standard_normal(40)[clusters] if clustered else noise * (1 + 2 * X[:, :2].sum(axis=1))
         results = debias(X, y, clusters=clusters if clustered else None), debias(X, y, robust=False)
