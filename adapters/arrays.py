@@ -27,11 +27,27 @@ def copy_in_order(array: Any, order: str) -> Any:
     return np.array(array, order="F" if order == "F" else "C")
 
 
-def copy(value: Any) -> Any:
-    """A copy with the same memory layout, since some faults show in one layout only."""
-    if isinstance(value, np.ndarray):
-        return copy_in_order(value, order_of(value))
-    return value.copy() if is_sparse(value) else value
+def is_writeable(value: Any) -> bool:
+    array = value.data if is_sparse(value) else value
+    return not isinstance(array, np.ndarray) or bool(array.flags.writeable)
+
+
+def copy(value: Any, writeable: bool | None = None) -> Any:
+    """A copy with the same memory layout and, unless told, the same access. Some faults show in one of them only."""
+    writeable = is_writeable(value) if writeable is None else writeable
+    if is_sparse(value):
+        value = value.copy()
+        for part in () if writeable else SPARSE_PARTS:
+            getattr(value, part).setflags(write=False)
+    elif isinstance(value, np.ndarray):
+        value = copy_in_order(value, order_of(value))
+        value.setflags(write=writeable)
+    return value
+
+
+def with_access(value: Any, writeable: bool) -> Any:
+    """The value itself, or a copy if it must be opened or closed to writing."""
+    return value if is_writeable(value) == writeable else copy(value, writeable)
 
 
 def same(before: Any, after: Any) -> bool:
@@ -42,13 +58,15 @@ def same(before: Any, after: Any) -> bool:
 
 
 def encode(value: Any, folder: Path | None = None) -> Any:
-    """A number, array or sparse matrix as strict JSON. With a folder, large arrays go there as .npy files."""
+    """A value as strict JSON. A folder means that it is for a worker, and large arrays go there as .npy files."""
     if is_sparse(value):
         matrix = value if value.format == "csr" else value.tocsc()
         parts = {part: encode(getattr(matrix, part), folder) for part in SPARSE_PARTS}
         return {"sparse": matrix.format, "class": type(matrix).__name__, "shape": list(matrix.shape), **parts}
     if isinstance(value, np.ndarray):
         header = {"shape": list(value.shape), "dtype": value.dtype.name, "order": order_of(value)}
+        if folder is not None and not value.flags.writeable:
+            header["read_only"] = True
         if folder is not None and value.size > LARGEST_INLINE:
             path = folder / f"{uuid.uuid4().hex}.npy"
             np.save(path, value, allow_pickle=False)
@@ -63,7 +81,7 @@ def encode(value: Any, folder: Path | None = None) -> Any:
 def decode(value: Any, folder: Path | None = None) -> Any:
     """The inverse of `encode`. A .npy file is read from the folder alone, and then removed."""
     if isinstance(value, str):
-        return float(value)
+        return float(value) if value in ("inf", "-inf", "nan") else value
     if isinstance(value, list):
         return np.array(value, dtype=float)
     if not isinstance(value, dict):
@@ -81,4 +99,6 @@ def decode(value: Any, folder: Path | None = None) -> Any:
     else:
         array = np.array(value["data"], dtype=value.get("dtype", "float64")).reshape(value["shape"])
     order = value.get("order", "C")
-    return array if order_of(array) == order else copy_in_order(array, order)
+    array = array if order_of(array) == order else copy_in_order(array, order)
+    array.setflags(write=not value.get("read_only"))
+    return array

@@ -3,11 +3,11 @@
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .importing import import_function, version_of
+from .importing import import_function, join_target, split_target, version_of
 from .solver import FunctionSolver, Solver
 from .worker import TIME_LIMIT, WorkerSolver, python_command
 
@@ -56,17 +56,47 @@ class ImportedSolver(FunctionSolver):
 
 
 def load_solver(
-    solver: str | Callable[..., Any] | Solver,
+    solver: Any,
     *,
     python: str | None = None,
     in_process: bool = False,
     time_limit: float = TIME_LIMIT,
     environment: Mapping[str, str] | None = None,
 ) -> Solver:
-    """A Solver for a function, an adapter's name, `module:function`, `file.py:function` or `command:PROGRAM ARGS`.
+    """Make ready to call a solver.
 
-    A function runs in this process. The others run in a worker, under the interpreter `python` and with the extra
-    variables in `environment`, unless `in_process` is set.
+    Parameters
+    ----------
+    solver : callable, estimator or str
+        A function or a scikit-learn estimator, which runs in this process. Or else an adapter's name,
+        `module:name`, `file.py:name` or `command:PROGRAM ARGS`, which runs in a worker. `name` is a function or an
+        estimator's class, and may be followed by settings, as in `sklearn.linear_model:Lasso(tol=1e-12)`.
+    python : str, optional
+        The worker's interpreter. By default it is this one.
+    in_process : bool, default False
+        Import a named solver here, and start no worker.
+    time_limit : float, default 20
+        The seconds that a worker has for one call.
+    environment : mapping, optional
+        Further environment variables for the worker.
+
+    Returns
+    -------
+    Solver
+
+    Raises
+    ------
+    ImportError
+        If the solver cannot be imported or started.
+    ValueError
+        If `solver` is none of the above, or `python` is no program.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lassoproof.adapters import Instance
+    >>> load_solver("sklearn", in_process=True).call(Instance(np.eye(2), np.ones(2), lam=0.25)).coef
+    array([0.5, 0.5])
     """
     if not isinstance(solver, str):
         return solver if isinstance(solver, Solver) else FunctionSolver(solver)
@@ -95,3 +125,21 @@ def load_solver(
         if adapter:
             raise ImportError(f"{error}. To install {adapter.package}: {adapter.install}") from None
         raise
+
+
+def with_settings(solver: str, settings: Sequence[str]) -> str:
+    """The name of the solver with each `name=value` held fixed. A value that is no Python literal is text."""
+    if not settings:
+        return solver
+    if solver.startswith(COMMAND) or ":" not in solver:
+        raise ValueError(f"--set is for a function or an estimator that is named as module:name, not for {solver}")
+    source, name, keywords = split_target(solver)
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not (equals and key.isidentifier()):
+            raise ValueError(f"--set takes name=value, such as tol=1e-12, not {setting!r}")
+        try:
+            keywords |= split_target(f":f({key}={text.title() if text in ('true', 'false') else text})")[2]
+        except ValueError:
+            keywords[key] = text
+    return join_target(source, name, keywords)

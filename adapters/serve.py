@@ -32,7 +32,8 @@ def serve(target: str, package: str) -> None:
     except (ImportError, ValueError) as error:
         reply(protocol=PROTOCOL, error=str(error))
         return
-    reply(protocol=PROTOCOL, parameters=parameters, required=required, version=version_of(package), npy=True)
+    greeting = {"parameters": parameters, "required": required, "version": version_of(package), "npy": True}
+    reply(protocol=PROTOCOL, **greeting, **getattr(function, "declared", {}))
     for line in requests:
         request = json.loads(line)
         folder = Path(request["folder"])

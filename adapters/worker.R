@@ -17,7 +17,7 @@ read_npy <- function(value) {
 
 # Arrays travel row by row, but for a file in Fortran order, and R fills them column by column.
 decode <- function(value) {
-  if (is.logical(value)) return(value)
+  if (is.logical(value) || (is.character(value) && !value %in% c("inf", "-inf", "nan"))) return(value)
   if (!is.list(value)) return(as.numeric(value))
   if (!is.null(value$sparse)) {
     parts <- list(decode(value$indices), p = decode(value$indptr), x = decode(value$data))
@@ -27,6 +27,10 @@ decode <- function(value) {
   data <- as.numeric(if (is.null(value$npy)) value$data else read_npy(value))
   if (length(value$shape) < 2) return(data)
   matrix(data, value$shape[1], byrow = is.null(value$npy) || value$order != "F")
+}
+
+encode <- function(value) {
+  if (is.null(dim(value))) I(unname(value)) else list(shape = dim(value), data = I(c(t(as.matrix(value)))))
 }
 
 # `refusals` matches the messages of those errors by which the solver declines an input.
@@ -40,10 +44,10 @@ serve <- function(solve, version = "", refusals = "^$") {
         {
           arguments <- lapply(jsonlite::fromJSON(line)$arguments, decode)
           start <- Sys.time()
-          coef <- do.call(solve, arguments)
+          answer <- do.call(solve, arguments)
           seconds <- as.numeric(Sys.time() - start, units = "secs")
-          coef <- if (is.null(dim(coef))) I(unname(coef)) else list(shape = dim(coef), data = I(c(t(as.matrix(coef)))))
-          send(status = "answered", values = list(coef = coef), warnings = heard, seconds = seconds)
+          values <- lapply(if (is.list(answer)) answer else list(coef = answer), encode)
+          send(status = "answered", values = values, warnings = heard, seconds = seconds)
         },
         warning = function(w) {
           heard <<- c(heard, conditionMessage(w))

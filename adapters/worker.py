@@ -40,7 +40,36 @@ def python_command(python: str, target: str, package: str) -> list[str]:
 
 
 class WorkerSolver(Solver):
-    """Any program that speaks the protocol. After a crash or a time-out, the next call starts it afresh."""
+    """Any program that speaks the worker protocol. After a crash or a time-out, the next call starts it afresh.
+
+    Parameters
+    ----------
+    command : sequence of str
+        The program and its arguments.
+    name : str
+        For reports.
+    time_limit : float, default 20
+        The seconds that one call may take.
+    environment : mapping, optional
+        Further environment variables for the program.
+    target : str, optional
+        Where its code is, as `load_solver` reads it.
+
+    Raises
+    ------
+    ImportError
+        If the program gives no greeting.
+    ValueError
+        If the time limit is not above 0.
+
+    Examples
+    --------
+    >>> import sys
+    >>> program = "import json; print('@lassoproof', json.dumps(dict(protocol=1, parameters=['X', 'y', 'lam'])))"
+    >>> with WorkerSolver([sys.executable, "-c", program], "mine") as solver:
+    ...     solver.parameters
+    ('X', 'y', 'lam')
+    """
 
     def __init__(
         self,
@@ -56,13 +85,13 @@ class WorkerSolver(Solver):
         self.environment = {"LASSOPROOF_WORKER_R": str(R_WORKER), **(environment or {})}
         self.cwd = os.getcwd()
         self.key = uuid.uuid4().hex
-        self.start()
+        self._start()
 
-    def start(self) -> Process:
+    def _start(self) -> Process:
         """Start the program and read its greeting, or raise an ImportError that says why it gave none."""
         process = PROCESSES[self.key] = Process(self.command, self.cwd, self.environment)
         try:
-            self.read_greeting(process.exchange(None, STARTING_TIME_LIMIT))
+            self._read_greeting(process.exchange(None, STARTING_TIME_LIMIT))
         except (EOFError, TimeoutError, ValueError) as error:
             self.close()
             last_words = one_line(process.output.decode(errors="replace")[-300:])
@@ -72,19 +101,18 @@ class WorkerSolver(Solver):
             raise
         return process
 
-    def read_greeting(self, greeting: Any) -> None:
+    def _read_greeting(self, greeting: Any) -> None:
         if not isinstance(greeting, dict) or greeting.get("protocol") != PROTOCOL:
             raise ValueError(f'its greeting lacks "protocol": {PROTOCOL}')
         if "error" in greeting:
             raise ImportError(greeting["error"])
-        self.parameters = strings(greeting.get("parameters", ()))
-        self.required = strings(greeting.get("required", ()))
+        self._declare(strings(greeting.get("parameters", ())), strings(greeting.get("required", ())), greeting)
         self.version = str(greeting.get("version", ""))
         self.reads_npy = bool(greeting.get("npy"))
 
     def invoke(self, arguments: Mapping[str, Any]) -> Outcome:
         with ONE_CALL_AT_A_TIME:
-            process = PROCESSES.get(self.key) or self.start()
+            process = PROCESSES.get(self.key) or self._start()
             folder = process.folder if self.reads_npy else None
             try:
                 encoded = {name: arrays.encode(value, folder) for name, value in arguments.items()}

@@ -80,6 +80,6 @@ class OwnSolver(FunctionSolver):
 
 def resolve(solver: str | Callable[..., Any] | Solver, **options: Any) -> Solver:
     """`load_solver`, which here also knows "fast" and "reference". Those two run in this process."""
-    if solver in ("fast", "reference"):
+    if isinstance(solver, str) and solver in ("fast", "reference"):
         return OwnSolver(fast if solver == "fast" else reference, version=version("lassoproof"))
     return load_solver(solver, **options)
