@@ -5,11 +5,11 @@ import numpy as np
 from lassoproof import ConstrainedProblem, Objective
 from lassoproof.arrays import dense_columns, unit_columns
 
-#: From the most usual to the least.
-FAMILIES = ("ordinary", "ties", "rank-deficient", "extreme-penalty", "extreme-scale", "float32")
-#: The families that a problem can have: its arrays are always float64.
-FLOAT64 = FAMILIES[:-1]
-
+#: The families that a problem's own numbers can put it in, from the most usual to the least.
+FLOAT64 = ("ordinary", "ties", "rank-deficient", "extreme-penalty", "extreme-scale")
+#: The rest say how an instance was made: to a degenerate pattern, at size, or in single precision.
+DEGENERATE, LARGE = "degenerate", "large"
+FAMILIES = (*FLOAT64, DEGENERATE, LARGE, "float32")
 #: The family of every instance on a user's own data.
 DATA = "data"
 
@@ -17,7 +17,23 @@ EXTREME = 1e3
 
 
 def family_of(problem: Objective) -> str:
-    """The family that a problem's own numbers put it in."""
+    """Name the family that a problem's own numbers put it in.
+
+    Parameters
+    ----------
+    problem : Objective
+
+    Returns
+    -------
+    str
+        The first that fits of "extreme-scale", "rank-deficient", "extreme-penalty", "ties" and "ordinary".
+
+    Examples
+    --------
+    >>> from lassoproof import Problem
+    >>> family_of(Problem([[1, 1], [2, 2]], [1, 0], 0.1))
+    'rank-deficient'
+    """
     X, y = dense_columns(problem.X, np.arange(problem.p)), problem.y
     peaks = np.abs(X).max(axis=0)
     sizes = np.append(peaks[peaks > 0], np.abs(y).max())
@@ -50,4 +66,4 @@ def _extreme_penalty(problem: Objective) -> bool:
 
 
 def has_small_lam(problem: Objective) -> bool:
-    return problem.strength * EXTREME <= problem.lam_max
+    return problem.strength * EXTREME <= problem.lam_max < np.inf

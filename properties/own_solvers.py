@@ -1,72 +1,85 @@
 """lassoproof's own solvers, as the plain functions that `verify` sees. Each imports its solver only when called."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from inspect import Parameter, Signature
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
-from lassoproof import NotCertifiedError, Objective, Solution
+import numpy as np
+
+from lassoproof import NoOptimumError, NotCertifiedError, Problem, Objective, Solution
 from lassoproof.adapters import FunctionSolver, Instance, Solver, load_solver
-from lassoproof.properties.posing import problems_of
+from lassoproof.properties.posing import is_centred, last_problem
+from lassoproof.adapters.instance import RESPONSES, TUNINGS
+from lassoproof.properties.options import OPTIONS
 from lassoproof.properties.settings import Settings
 
 
-def fast(
-    X: Any,
-    y: Any = None,
-    Y: Any = None,
-    a: Any = None,
-    lam: float | None = None,
-    lams: Any = None,
-    lam0: float | None = None,
-    radius: float | None = None,
-    q: float = 1.0,
-    groups: Any = None,
-    weights: Any = None,
-    init: Any = None,
-    tol: float = 1e-10,
-    knots: bool = False,
-) -> dict[str, Any]:
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: The options that both solvers take. `standardize` is the estimators' business.
+_OPTIONS = ("q", *(name for name in OPTIONS if name not in ("standardize", "init")))
+
+
+def _naming(*parameters: str) -> Callable[[Function], Function]:
+    """Give a function of keywords the signature by which `verify` knows what it can do."""
+
+    def decorate(function: Function) -> Function:
+        named = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in ("X", *RESPONSES, *parameters)]
+        function.__signature__ = Signature(named)  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+@_naming(*TUNINGS, *_OPTIONS, "init", "tol", "knots")
+def fast(knots: bool = False, tol: float = 1e-10, **arguments: Any) -> dict[str, Any]:
     from lassoproof import fast
 
-    y = y if Y is None else Y
+    instance = _instance(arguments | {"lams": np.zeros(1)} if knots else arguments)
+    if instance.lams is None:
+        return _answer(instance, lambda problem: fast.solve(problem, tol=tol, init=instance.init))
+    problem = last_problem(instance)
+    assert isinstance(problem, Problem)
+    penalty: dict[str, Any] = {"q": instance.q, "groups": instance.groups, "weights": instance.weights}
     if knots:
-        exact = fast.exact_path(X, y, q=q, groups=groups, weights=weights)
+        exact = fast.exact_path(problem.X, problem.y, **penalty)
         return {"coef": exact.coefs, "lams": exact.lams}
-    if lams is not None:
-        path = fast.path(X, y, lams, q=q, groups=groups, weights=weights, tol=tol, init=init)
-        return {"coef": path.coefs, "gap": path.gaps}
-    instance = Instance(X, y, lam, q, groups, weights, a, lam0=lam0, radius=radius)
-    return _answer(instance, lambda problem: fast.solve(problem, tol=tol, init=init))
+    with _refusing_outside_the_domain(problem):
+        path = fast.path(problem.X, problem.y, instance.lams, tol=tol, init=instance.init, **penalty, **problem.options)
+    return {"coef": path.coefs, "gap": path.gaps, **({"intercept": path.intercepts} if problem.fit_intercept else {})}
 
 
-def reference(
-    X: Any,
-    y: Any = None,
-    Y: Any = None,
-    a: Any = None,
-    lam: float | None = None,
-    lam0: float | None = None,
-    radius: float | None = None,
-    q: float = 1.0,
-    groups: Any = None,
-    weights: Any = None,
-) -> dict[str, Any]:
+@_naming("lam", "lam0", "radius", *_OPTIONS)
+def reference(**arguments: Any) -> dict[str, Any]:
     from lassoproof import reference
 
-    instance = Instance(X, y if Y is None else Y, lam, q, groups, weights, a, lam0=lam0, radius=radius)
-    return _answer(instance, reference.solve)
+    return _answer(_instance(arguments), reference.solve)
+
+
+def _instance(arguments: dict[str, Any]) -> Instance:
+    bounds = {name: None for name in ("lower", "upper") if np.isinf(arguments.get(name, np.inf)).all()}
+    return Instance(**{name.replace("Y", "y"): value for name, value in (arguments | bounds).items()})
 
 
 def _answer(instance: Instance, solve: Callable[[Objective], Solution]) -> dict[str, Any]:
-    [problem] = problems_of(instance)
-    try:
+    problem = last_problem(instance)
+    with _refusing_outside_the_domain(problem):
         solution = solve(problem)
-    except NotCertifiedError as error:
+    answer = {"coef": solution.coef, "gap": solution.gap, **({"sigma": solution.sigma} if problem.scaled else {})}
+    return answer if is_centred(instance) else answer | {"intercept": solution.intercept}
+
+
+@contextmanager
+def _refusing_outside_the_domain(problem: Objective) -> Iterator[None]:
+    try:
+        yield
+    except (NoOptimumError, NotCertifiedError) as error:
         if problem.in_guaranteed_domain():
             raise
         raise NotImplementedError(str(error)) from error
-    return {"coef": solution.coef, "gap": solution.gap, **({"sigma": solution.sigma} if problem.scaled else {})}
 
 
 class OwnSolver(FunctionSolver):
@@ -74,11 +87,12 @@ class OwnSolver(FunctionSolver):
 
     def adjust(self, settings: Settings) -> Settings:
         # A call of the reference takes as long as a hundred of most solvers.
-        effort = settings.effort / 8 if self.function is reference else settings.effort
-        return replace(settings, sparse=True, float32=True, effort=effort)
+        if self.function is reference:
+            settings = replace(settings, effort=settings.effort / 8, size=settings.size / 8)
+        return replace(settings, sparse=True, float32=True, integer=True, read_only=True)
 
 
-def resolve(solver: str | Callable[..., Any] | Solver, **options: Any) -> Solver:
+def resolve(solver: Any, **options: Any) -> Solver:
     """`load_solver`, which here also knows "fast" and "reference". Those two run in this process."""
     if isinstance(solver, str) and solver in ("fast", "reference"):
         return OwnSolver(fast if solver == "fast" else reference, version=version("lassoproof"))

@@ -7,8 +7,15 @@ import numpy as np
 
 from lassoproof import ConstrainedProblem, Objective, Penalty, Problem, ScaledProblem, ScoreProblem
 from lassoproof.adapters import Instance
-from lassoproof.arrays import Integers
+from lassoproof.adapters.instance import TUNINGS
+from lassoproof.arrays import Floats, Integers, length
+from lassoproof.properties.layouts import DENSE, as_dense, in_layout, layout_of
+from lassoproof.properties.options import OPTIONS, options_on, rounded
 from lassoproof.properties.forms import PATHS
+
+
+#: The options that `Problem` takes under the same name.
+_OF_A_PROBLEM = [name for name, option in OPTIONS.items() if option.extends and name != "standardize"]
 
 
 def instance_of(problem: Objective, form: str = "") -> Instance:
@@ -28,28 +35,64 @@ def instance_of(problem: Objective, form: str = "") -> Instance:
     )
     if isinstance(problem, ConstrainedProblem):
         return replace(instance, radius=problem.radius)
-    return (
-        replace(instance, lams=np.array([problem.strength]))
-        if form in PATHS
-        else replace(instance, lam=problem.strength)
-    )
+    assert isinstance(problem, Problem)
+    options = {name: getattr(problem, name) if name in ("lower", "upper") else v for name, v in problem.options.items()}
+    return replace(instance, **options, **({"lams": np.array([problem.lam])} if form in PATHS else {"lam": problem.lam}))
 
 
 def problems_of(instance: Instance) -> list[Objective]:
-    """The problem that an instance poses, or one for each of its `lams`. An intercept is a last, unpenalised column."""
+    """The problem that an instance poses, or one for each of its `lams`.
+
+    Under `standardize` its columns are the scaled ones, so its coefficients are the solver's times `column_scales`.
+    """
     X, y = instance.X, instance.y
     if instance.a is not None:
         return [ScoreProblem(X, instance.a, instance.lam, lam0=instance.lam0)]
     if instance.lam0 is not None:
         return [ScaledProblem(X, y, instance.lam0)]
-    penalty: dict[str, Any] = {"q": instance.q, "groups": instance.groups, "weights": instance.weights}
-    if instance.fit_intercept:
-        without = problems_of(replace(instance, fit_intercept=False))[0].penalty
-        X = np.column_stack([X, np.ones(X.shape[0])])
-        penalty.update(groups=np.append(without.index, len(without.labels)), weights=np.append(without.weights, 0.0))
+    given = instance.given()
+    options = {name: given[name] for name in ("q", "groups", "weights", *_OF_A_PROBLEM) if name in given}
+    if is_centred(instance):
+        X, y = (values - values.mean(axis=0) for values in (as_dense(X).astype(float), np.asarray(y, dtype=float)))
+        del options["fit_intercept"]
+    if instance.standardize:
+        scales = column_scales(instance)
+        X = as_dense(X) / scales
+        options |= {name: options[name] * scales for name in ("lower", "upper") if name in options}
     if instance.radius is not None:
-        return [ConstrainedProblem(X, y, instance.radius, **penalty)]
-    return [Problem(X, y, lam, **penalty) for lam in tunings_of(instance)]
+        return [ConstrainedProblem(X, y, instance.radius, **options)]
+    first, *others = tunings_of(instance)
+    problem = Problem(X, y, first, **options)
+    return [problem, *map(problem.at, others)]
+
+
+def last_problem(instance: Instance) -> Objective:
+    """For a path, the problem at its last lam."""
+    return problems_of(tuned_to(instance, tunings_of(instance)[-1]))[0]
+
+
+def is_centred(instance: Instance) -> bool:
+    """Whether its intercept is posed by centring, since its kind of problem has none of its own."""
+    return instance.fit_intercept and (instance.radius is not None or np.ndim(instance.y) == 2)  # type: ignore[arg-type]
+
+
+def column_spreads(instance: Instance) -> Floats:
+    """Each column's standard deviation under the sample weights, dividing by their sum. It is 0 for a constant."""
+    X, weight = as_dense(instance.X).astype(float), instance.sample_weight
+    variance = np.average((X - np.average(X, axis=0, weights=weight)) ** 2, axis=0, weights=weight)
+    return np.where(np.ptp(X if weight is None else X[weight > 0], axis=0) > 0, np.sqrt(variance), 0.0)
+
+
+def column_scales(instance: Instance) -> Any:
+    """What the problem's columns have been divided by."""
+    return np.where((spreads := column_spreads(instance)) > 0, spreads, 1.0) if instance.standardize else 1.0
+
+
+def best_intercept(instance: Instance, problem: Objective, coef: Floats) -> Floats:
+    """The intercept that goes best with the problem's coefficients, as the solver would return it."""
+    if isinstance(problem, Problem) and problem.fit_intercept:
+        return np.asarray(problem.best_intercept(coef))
+    return np.asarray(np.mean(instance.y - instance.X @ coef, axis=0))
 
 
 def tunings_of(instance: Instance) -> list[float]:
@@ -70,28 +113,55 @@ def times(instance: Instance, factor: float) -> Instance:
     return tuned_to(instance, *(factor * tuning for tuning in tunings_of(instance)))
 
 
+def typical_lam(problem: Objective) -> float:
+    """lam_max or, where that is zero but for rounding or is infinite, the most that it could be for such a y."""
+    size = problem.n**0.5 if problem.scaled or "quadratic" not in problem.traits else length(problem.y)
+    most = float(problem.column_norms.max()) * size / problem.n
+    return problem.lam_max if 1e-12 * most < problem.lam_max < np.inf and most else most or 1.0
+
+
+def retuned(changed: Instance, before: Instance) -> Instance:
+    """A changed instance, at about the share of lam_max that it had before. A radius stays as it is."""
+    if changed.radius is not None:
+        return changed
+    factor = typical_lam(last_problem(changed)) / typical_lam(last_problem(before))
+    return tuned_to(changed, *np.unique(rounded(np.multiply(tunings_of(before), factor), 3))[::-1])
+
+
 def rescaled(instance: Instance, s: float, t: float) -> Instance:
     """The same problem with X times s and y times t, whose optimum is b times t/s. For a score, a goes with s/t."""
     tuning = t / s if instance.radius is not None else s if instance.lam0 is not None else s * t
     y, a = None if instance.y is None else instance.y * t, None if instance.a is None else instance.a * (s / t)
-    return replace(times(instance, tuning), X=instance.X * s, y=y, a=a)
+    options = {o.name: getattr(instance, o.name) * o.unit(s, t) for o in options_on(instance) if o.unit}
+    return replace(times(instance, tuning), X=instance.X * s, y=y, a=a, **options)
 
 
 def _tuning_name(instance: Instance) -> str:
-    return next(name for name in ("lam", "lams", "lam0", "radius") if getattr(instance, name) is not None)
+    return next(name for name in TUNINGS if getattr(instance, name) is not None)
 
 
 def with_columns(instance: Instance, columns: Integers) -> Instance:
     """The instance on these columns, in this order."""
-    X, groups, weights = instance.X[:, columns], instance.groups, instance.weights
-    kept = columns
-    if groups is not None:
-        kept, groups = np.unique(groups[columns], return_inverse=True)
-    return replace(
-        instance,
-        X=np.ascontiguousarray(X) if isinstance(X, np.ndarray) else X,
-        groups=groups,
-        weights=None if weights is None else weights[kept],
-        a=None if instance.a is None else instance.a[columns],
-        init=None if instance.init is None else instance.init[columns],
-    )
+    changes, kept = _sliced(instance, "column", columns), columns
+    if instance.groups is not None:
+        kept, changes["groups"] = np.unique(changes["groups"], return_inverse=True)
+    X, a = in_layout(instance.X[:, columns], layout_of(instance.X)), None if instance.a is None else instance.a[columns]
+    return replace(instance, X=X, a=a, **changes, **_sliced(instance, "group", kept))
+
+
+def with_rows(instance: Instance, rows: Integers) -> Instance:
+    """The instance on these rows, in this order."""
+    X, y = in_layout(instance.X[rows], layout_of(instance.X)), None if instance.y is None else instance.y[rows]
+    return replace(instance, X=X, y=y, **_sliced(instance, "row", rows))
+
+
+def _sliced(instance: Instance, per: str, kept: Integers) -> dict[str, Any]:
+    return {o.name: getattr(instance, o.name)[kept] for o in options_on(instance) if o.per == per}
+
+
+def stored(instance: Instance, layout: str = "", dtype: str = "") -> Instance:
+    """The instance with X and y in another layout or type of number."""
+    X, y, dtype = instance.X, instance.y, dtype or instance.X.dtype.name
+    layout = layout or layout_of(X)
+    y = None if y is None else in_layout(y.astype(dtype), layout if layout in DENSE else "C")
+    return replace(instance, X=in_layout(X.astype(dtype), layout), y=y)

@@ -8,7 +8,7 @@ from typing import Any
 
 from lassoproof.adapters.catalogue import COMMAND
 from lassoproof.adapters.worker import TIME_LIMIT
-from lassoproof.properties.diagnosis.faults import check_known_failures
+from lassoproof.properties.diagnosis.known import check_known_failures
 from lassoproof.properties.settings import Settings
 
 FAILURES = ".lassoproof"
@@ -16,13 +16,14 @@ FAILURES = ".lassoproof"
 #: The TOML types of each setting, and of its entries if it has any.
 NUMBER, WHOLE, TEXT, FLAG = (int, float), (int,), (str,), (bool,)
 TYPES: dict[str, tuple[str, tuple[type, ...], tuple[type, ...]]] = {
-    **dict.fromkeys(("solver", "python", "failures"), ("a string", TEXT, ())),
-    **dict.fromkeys(("tolerance", "effort", "minutes", "time_limit"), ("a number", NUMBER, ())),
-    **dict.fromkeys(("sparse", "float32", "strict", "shrink", "fail_fast"), ("true or false", FLAG, ())),
-    **dict.fromkeys(("properties", "families"), ("a list of strings", (list,), TEXT)),
-    "seed": ("a whole number", WHOLE, ()),
+    **dict.fromkeys(("solver", "python", "failures", "baseline"), ("a string", TEXT, ())),
+    **dict.fromkeys(("tolerance", "effort", "size", "minutes", "time_limit"), ("a number", NUMBER, ())),
+    **dict.fromkeys(("sparse", "float32", "integer", "read_only", "strict", "shrink", "fail_fast"), ("true or false", FLAG, ())),
+    **dict.fromkeys(("properties", "families", "excuses"), ("a list of strings", (list,), TEXT)),
+    **dict.fromkeys(("seed", "min_rows"), ("a whole number", WHOLE, ())),
+    "loss": ("a string or a list of strings", (str, list), TEXT),
     "q": ("a list of numbers", (list,), NUMBER),
-    "known_failures": ("a table that gives a reason for each failure", (dict,), TEXT),
+    "known_failures": ("a table that gives a reason for each failure", (dict,), (str, dict)),
 }
 
 
@@ -34,6 +35,7 @@ class Project:
     #: The folder of saved failures.
     failures: Path = Path(FAILURES)
     settings: Settings = field(default_factory=Settings)
+    baseline: Path | None = None
 
 
 def read_project(folder: Path | None = None) -> Project:
@@ -63,9 +65,8 @@ def _project(table: Any, root: Path) -> Project:
         solver = str(root / solver)
     if python and "/" in python:
         python = os.path.join(root, python)
-    return Project(
-        solver, python, values.get("time_limit", TIME_LIMIT), root / values.get("failures", FAILURES), settings
-    )
+    failures, baseline = root / values.get("failures", FAILURES), values.get("baseline") and root / values["baseline"]
+    return Project(solver, python, values.get("time_limit", TIME_LIMIT), failures, settings, baseline)
 
 
 def _check_type(key: str, value: Any) -> None:

@@ -23,6 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project, saved = read_project(), read_failure(args.file)
     settings = replace(project.settings, tolerance=saved.tolerance if args.tolerance is None else args.tolerance)
+    if saved.case.instance:  # A solver that does not name `loss` was checked on this one.
+        settings = replace(settings, loss=saved.case.instance.loss)
     spec = args.solver or trusted_solver(saved.solver, args.file, project)
     with solver_options.open_solver(spec, args, project) as solver:
         summary = Summary(replay(solver, saved.property, saved.case, settings), solver)

@@ -1,6 +1,7 @@
 """`lassoproof verify`: run the properties on a solver, and report."""
 
 import argparse
+import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from lassoproof.properties.engine.events import Event, Finished
 from lassoproof.properties.project import read_project
 from lassoproof.properties.storage.baseline import BaselineComparison, compare, read_baseline, save_baseline
 from lassoproof.properties.storage.failures import FailureStore
+from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.project_run import run_for_project
 
 WRITERS = {"json": write_json, "junit": write_junit, "html": write_html}
 
@@ -27,6 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     search.add_argument("--data", metavar="FILE", help="check on this data, in place of drawn instances")
     search.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same report (default: 0)")
     search.add_argument("--effort", type=float, metavar="F", help="a factor on the number of instances")
+    search.add_argument("--size", type=float, metavar="F", help="a factor on the large instances' size; 0 for none")
+    search.add_argument("--loss", action="append", choices=LOSSES, help="the solver's loss, or only this one of them")
+    search.add_argument("--min-rows", type=int, metavar="N", help="the fewest rows that the solver takes (default: 1)")
+    search.add_argument(
+        "--excuse", dest="excuses", action="append", metavar="PATTERN", help="a warning that means 'not converged'"
+    )
     search.add_argument("--minutes", type=float, metavar="N", help="keep searching for this long")
     search.add_argument("--property", dest="properties", action="append", metavar="NAME", help="only this; repeatable")
     search.add_argument("--family", dest="families", action="append", choices=FAMILIES, help="only this; repeatable")
@@ -34,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for option, meaning in [
         ("--sparse", "also pass X as a SciPy sparse matrix"),
         ("--float32", "also pass float32 arrays"),
+        ("--integer", "also pass integer arrays"),
+        ("--read-only", "also pass arrays that are closed to writing"),
         ("--strict", "fail on a refusal, and on a wrong answer that the solver announced"),
         ("--fail-fast", "stop at the first failure"),
     ]:
@@ -55,49 +66,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_options(args)
     project = read_project()
-    baseline = args.baseline and read_baseline(args.baseline)
+    # The project's baseline gives way to data, and to saving a new one.
+    file = args.baseline or (None if args.data or args.save_baseline else project.baseline)
+    baseline = file and read_baseline(file)
     settings = _settings(args, replace(project.settings, seed=baseline.seed) if baseline else project.settings)
     data = _read_data(args)
-    with solver_options.open_solver(args.solver or project.solver or "fast", args, project) as solver:
-        store = FailureStore(args.failures or project.failures, solver, settings.tolerance)
-        saved = [] if data else store.cases()
-        comparison = compare(baseline, solver, settings) if baseline else BaselineComparison({}, [], [])
-        known = dict.fromkeys(comparison.excused, "it is in the baseline") | dict(settings.known_failures)
-        with cluster.workers(args):
-            report = _search(store, replace(settings, known_failures=known), data, saved + comparison.broken)
-        # The user's data cannot show that a known failure is gone.
-        stale = tuple(key for key in report.stale if key in settings.known_failures and not data)
-        summary = Summary(
-            replace(report, stale=stale), solver, store.paths, comparison.regressions, args.python, len(saved)
-        )
+    if not (named := args.solver or project.solver):
+        print("No solver is named, so this checks lassoproof's own `fast`.", file=sys.stderr, flush=True)
+    with solver_options.open_solver(named or "fast", args, project) as solver:
+        with cluster.workers(args), live_table(solver.name) as show:
+            done = run_for_project(solver, settings, args.failures or project.failures, baseline, data, show)
+        summary = Summary(done.report, solver, done.paths, done.regressions, args.python, done.tried_first)
         print_summary(summary)
         for option, write in WRITERS.items():
             if path := getattr(args, option):
                 write(path, summary)
-        if report.interrupted:
+        if done.report.interrupted:
             return INTERRUPTED
         if args.save_baseline:
-            save_baseline(args.save_baseline, solver, report)
+            save_baseline(args.save_baseline, solver, done.report)
         return summary.exit_status
-
-
-def _search(store: FailureStore, settings: Settings, data: Dataset | None, first: list[tuple[str, Case]]) -> Report:
-    """Run `verify` under the live table. After Ctrl-C, return what it had found by then."""
-    reports: list[Report] = []
-
-    def handle(event: Event) -> None:
-        if isinstance(event, Finished):
-            reports.append(event.report)
-        store(event)
-        show(event)
-
-    try:
-        with live_table(store.solver.name) as show:
-            return verify(store.solver, settings, data=data, saved=first, on_event=handle)
-    except KeyboardInterrupt:
-        if not reports:
-            raise
-        return reports[0]
 
 
 def _settings(args: argparse.Namespace, defaults: Settings) -> Settings:

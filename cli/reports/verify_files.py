@@ -29,12 +29,13 @@ def write_json(path: Path, summary: Summary) -> None:
         "properties": [
             {
                 key: getattr(result, key)
-                for key in ("name", "statement", "status", "reason", "instances", "counts", "worst_error")
+                for key in ("name", "statement", "status", "reason", "instances", "counts", "worst_error", "worst_share")
             }
             for result in report.results
         ],
         "failures": [_failure(failure, summary) for failure in report.failures],
         "regressions": {aspect: worse for aspect, worse in summary.regressions.items() if worse},
+        "scope": report.scope,
         "stale": report.stale,
         "stopped": report.stopped,
     }
@@ -45,7 +46,7 @@ def _failure(failure: Failure, summary: Summary) -> dict[str, Any]:
     path = summary.paths.get(failure.key)
     return {
         "objective": failure.form,
-        **{key: getattr(failure, key) for key in ("kind", "fatal", "known", "hint", "properties", "families")},
+        **{key: getattr(failure, key) for key in ("kind", "fatal", "known", "hint", "threshold", "entries", "properties", "families")},
         "saved": path and str(path),
         "smallest": _example(failure.smallest),
         "worst": _example(failure.worst),

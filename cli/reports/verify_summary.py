@@ -11,8 +11,9 @@ from lassoproof.properties import Failure, Report
 from lassoproof.properties.diagnosis.describe import details, printable
 from lassoproof.properties.engine.report import PropertyResult
 from lassoproof.properties.storage.failures import spec_of
+from lassoproof.properties.storage.reproducer import suffix_for
 
-COLUMNS = ("property", "result", "instances", "worst error", "")
+COLUMNS = ("property", "result", "instances", "error ÷ allowed", "")
 #: The entries of X past which its arrays are left to the saved file.
 LARGEST_IN_A_REPORT = 20_000
 
@@ -56,22 +57,24 @@ class Summary:
         notices += [f"Saved failures tried first: {self.tried_first}."] * bool(self.tried_first)
         notices += [f"The known failure {key!r} was not seen: remove it if it is fixed." for key in self.report.stale]
         notices += [f"The search ended early: {self.report.stopped}."] * bool(self.report.stopped)
-        return notices + ["Nothing was checked."] * (not any(result.instances for result in self.report.results))
+        notices += ["Nothing was checked."] * (not any(result.instances for result in self.report.results))
+        return [*notices, *map(printable, self.report.scope)]
 
     def rows(self, failure: Failure) -> list[tuple[str, str]]:
-        rows = details(failure, self.solver, self.report.settings.known_failures.get(failure.known or "", ""))
+        rows = details(failure, self.solver, self.report.settings)
         if path := self.paths.get(failure.key):
             python = ["--python", self.python] if self.python else []
             rows += [
                 ("replay", printable(shlex.join(["lassoproof", "replay", str(path), spec_of(self.solver), *python])))
             ]
-            rows += [("script", printable(str(path.with_suffix(".py"))))] * (failure.smallest.instance is not None)
+            rows += [("script", printable(str(path.with_suffix(suffix_for(self.solver)))))] * (failure.smallest.instance is not None)
         return rows
 
 
 def cells(result: PropertyResult) -> tuple[str, ...]:
     """A property's line of the table."""
-    worst = "" if result.worst_error is None else f"{result.worst_error:.1e}" if result.worst_error else "0"
+    share = result.worst_share if result.status == "passed" else None
+    worst = "" if share is None else "< 1%" if share < 0.01 else f"{share:.0%}"
     return result.name, result.status, str(result.instances or ""), worst, remark(result)
 
 

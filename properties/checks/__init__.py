@@ -12,6 +12,7 @@ MODULES = [
     "special_cases",
     "equivariance",
     "variants",
+    "extensions",
     "scores",
     "other_objectives",
     "theorems_selection",

@@ -7,35 +7,38 @@ import numpy as np
 import scipy.sparse as sp
 
 from lassoproof import certify
-from lassoproof.properties.judging.comparing import agree, dense, far_start
+from lassoproof.properties.judging.comparing import agree, dense
 from lassoproof.properties.judging.high_precision import confirm
 from lassoproof.properties.judging.oracle import optimum
 from lassoproof.properties.judging.trial import Trial, Undecided, Violation, require_answer
 from lassoproof.properties.judging.verdicts import Answer
+from lassoproof.properties.options import far_start
 from lassoproof.properties.posing import times
 from lassoproof.properties.registry import holds
 
 
-@holds("well-formed")
+@holds("well-formed", traits=(), at_size=True)
 def well_formed(trial: Trial) -> None:
     """The solver returns finite coefficients of the right shape, without crashing or hanging."""
     trial.read(trial.problems, trial.instance, trial.call(trial.instance))
 
 
-@holds("optimal", corollary=True)
+@holds("optimal", corollary=True, traits=(), at_size=True)
 def optimal(trial: Trial) -> None:
     """The objective is within the tolerance of its minimum, as a duality gap proves (Liu and Zhang, (3))."""
-    for fit in trial.fits():
+    fits = trial.fits()
+    # What a few passes show to be wrong comes first, and what they cannot decide last.
+    for fit in sorted(fits, key=lambda fit: ("wrong", "right", "undecided").index(fit.quick_verdict.name) if fit.is_large else 0):
         trial.require_right(fit, "the answer")
 
 
-@holds("inputs-unchanged", every=8)
+@holds("inputs-unchanged", every=16, traits=())
 def inputs_unchanged(trial: Trial) -> None:
-    """The solver leaves its arguments as they were, in C order, in Fortran order and in sparse storage."""
+    """The solver leaves its arguments as they were, in every call that any property makes."""
     instance = trial.instance
-    init = far_start(trial.problem) if trial.subject.names("init") else None
+    init = far_start(instance) if trial.subject.names("init") else None
     variants = [instance, replace(instance, X=np.asfortranarray(dense(instance.X)), init=init)]
-    if trial.subject.settings.sparse:
+    if "csc" in trial.subject.layouts:
         variants.append(replace(instance, X=sp.csc_matrix(instance.X)))
     for variant in variants:
         outcome = trial.call(variant)
@@ -44,16 +47,16 @@ def inputs_unchanged(trial: Trial) -> None:
         require_answer(variant, outcome)
 
 
-@holds("repeatable", every=16, corollary=True)
+@holds("repeatable", every=16, corollary=True, traits=())
 def repeatable(trial: Trial) -> None:
     """A second call agrees with the first, even with a call on other data of the same shape between them."""
     first = trial.fits()
-    trial.fits(replace(times(trial.instance, 2.0), X=trial.instance.X[::-1] * 2))
+    trial.call(replace(times(trial.instance, 2.0), X=trial.instance.X[::-1] * 2))
     for fit, again in zip(first, trial.fits(replace(trial.instance)), strict=True):
         agree(trial, fit, again.coef, "in a second call")
 
 
-@holds("claims", every=2)
+@holds("claims", every=2, traits=())
 def claims(trial: Trial) -> None:
     """What the solver reports is true: `converged`, `sigma`, `gap` as a bound on its error, and no stray intercept."""
     outcome = trial.call(trial.instance)

@@ -11,17 +11,23 @@ from lassoproof.properties.forms import CONSTRAINED, PENALISED
 from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.judging.comparing import agree, dense
 from lassoproof.properties.judging.trial import Trial
-from lassoproof.properties.posing import rescaled, with_columns
+from lassoproof.properties.posing import rescaled, with_columns, with_rows
 from lassoproof.properties.registry import holds
 
 
-def same_answer(trial: Trial, changed: Instance, where: str, back: Callable[[Floats], Floats] = lambda b: b) -> None:
-    """Require that the answer to the changed instance, mapped back, agrees with the answer to the case's own."""
-    for fit, other in zip(trial.fits(), trial.fits(changed), strict=True):
+def same_answer(
+    trial: Trial,
+    changed: Instance,
+    where: str,
+    back: Callable[[Floats], Floats] = lambda b: b,
+    first: Instance | None = None,
+) -> None:
+    """Require that the answer to the changed instance, mapped back, agrees with that to `first` or the case's own."""
+    for fit, other in zip(trial.fits(first), trial.fits(changed), strict=True):
         agree(trial, fit, back(other.coef), where)
 
 
-@holds("scaling", every=12, corollary=True)
+@holds("scaling", every=12, corollary=True, traits=("quadratic", "homogeneous", "unscaled"))
 def scaling(trial: Trial) -> None:
     """With X times s and y times t, the answer at the matching lam is b times t/s."""
     trial.assume(trial.problem.objective_at_zero > 0, "y is zero")
@@ -29,20 +35,20 @@ def scaling(trial: Trial) -> None:
     same_answer(trial, rescaled(trial.instance, s, t), "after scaling X and y", lambda b: b * s / t)
 
 
-@holds("sign-flips", every=12, corollary=True)
+@holds("sign-flips", every=12, corollary=True, traits=("quadratic", "symmetric"))
 def sign_flips(trial: Trial) -> None:
     """Changing the sign of a column changes that of its coefficient, and changing the sign of y changes them all."""
     instance = trial.instance
     signs = np.resize(np.array([1, -1, -1], dtype=np.int8), trial.problem.p)
     changed = replace(instance, X=dense(instance.X) * signs)
     if instance.y is not None:
-        changed, signs = replace(changed, y=-instance.y), -signs
+        changed, signs = replace(changed, y=-instance.y, offset=None if instance.offset is None else -instance.offset), -signs
     elif instance.a is not None:
         changed, signs = replace(changed, a=-instance.a * signs), -signs
     same_answer(trial, changed, "after changes of sign", lambda b: (b.T * signs).T)
 
 
-@holds("permutations", every=12, corollary=True)
+@holds("permutations", every=12, corollary=True, traits=())
 def permutations(trial: Trial) -> None:
     """The order of the rows does not matter, and reordering the columns reorders the coefficients."""
     instance, problem = trial.instance, trial.problem
@@ -50,8 +56,7 @@ def permutations(trial: Trial) -> None:
     if instance.a is not None and np.count_nonzero(np.abs(instance.a) == np.abs(instance.a).max()) > 1:
         columns = columns[::-1]  # The first of the largest entries of a defines the score, so their order matters.
     rows = np.roll(np.arange(problem.n), 1)
-    changed = replace(instance, X=instance.X[rows], y=None if instance.y is None else instance.y[rows])
-    same_answer(trial, with_columns(changed, columns), "after reordering rows and columns", lambda b: b[columns])
+    same_answer(trial, with_columns(with_rows(instance, rows), columns), "after reordering rows and columns", lambda b: b[columns])
 
 
 def _no_rotation(subject: Subject) -> str | None:

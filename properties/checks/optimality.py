@@ -16,20 +16,20 @@ from lassoproof.properties.posing import times, tuned_to
 from lassoproof.properties.registry import holds
 
 
-@holds("kkt", corollary=True)
+@holds("kkt", corollary=True, traits=("quadratic",))
 def kkt(trial: Trial) -> None:
     """With c = Xᵀ(y − Xb)/n, each group has ‖c_j‖_q' ≤ lam·w_j and ⟨c_j, b_j⟩ = lam·w_j ‖b_j‖_q (Liu and Zhang, §2)."""
     for fit in trial.fits():
         trial.require(fit.certificate.kkt, 2 * kkt_bound(trial.tolerance), "the relative KKT residual")
 
 
-@holds("matches-reference", every=24, corollary=True)
+@holds("matches-reference", every=3, corollary=True, traits=())
 def matches_reference(trial: Trial) -> None:
     """The objective, the fitted values and, for lam > 0, the penalty are those of the exact reference."""
     fit = trial.fit()
     problem, best, epsilon = fit.problem, trial.optimum(fit.problem).coef, 2 * fit.allowance
     agree(trial, fit, best, "from the reference's")
-    if problem.strength and not problem.scaled:
+    if problem.strength and not problem.scaled and "plain" in trial.traits:
         # The fitted values move by √(2nε) at most, which bounds the change in the loss, and so that in the penalty.
         bound = 2 * epsilon + 2 * math.sqrt(epsilon * problem.residual_loss(problem.residual(best)))
         distance = problem.strength * abs(problem.penalty.value(fit.coef) - problem.penalty.value(best))

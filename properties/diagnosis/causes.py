@@ -1,62 +1,93 @@
 """Tell wrong answers apart by what it takes to bring them on, so that two faults are not reported as one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-
-import numpy as np
+from functools import lru_cache, partial
 
 from lassoproof.adapters import Instance
-from lassoproof.properties.families import has_small_lam
-from lassoproof.properties.judging.comparing import dense
+from lassoproof.properties.families import DATA, has_small_lam
+from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.judging.trial import NoAnswer, Trial
 from lassoproof.properties.judging.verdicts import Answer
-from lassoproof.properties.posing import problems_of, rescaled
+from lassoproof.properties.layouts import SPARSE, layout_of
+from lassoproof.properties.options import OPTIONS, Option, is_plain, options_on, with_option
+from lassoproof.properties.posing import last_problem, problems_of, rescaled, retuned, stored
 
-CAUSES = {
-    "warm start": "The solver is right on the same problem with no warm start.",
-    "intercept": "The solver is right on the same data with no intercept.",
-    "sparse storage": "The solver is right on the same problem with X dense.",
-    "memory layout": "The solver is right on the same problem with X in C order.",
-    "float32": "The solver is right on the same numbers in float64.",
-    "scale": "The solver is right once X and y are scaled to size 1: look for an absolute tolerance or threshold.",
-    "small lam": "Here lam is at most 1e-3 of lam_max, where iterative methods converge slowly.",
+AND = " + "
+REMEDIES = {
+    "sparse storage": "with X dense",
+    "memory layout": "with X in C order",
+    "float32": "on the same numbers in float64",
+    "int64": "on the same numbers in float64",
+    "read-only arrays": "on arrays that it may write to",
+    "scale": "once X and y are scaled to size 1: look for an absolute tolerance or threshold",
+    **{option.words: f"without `{option.name}`" for option in OPTIONS.values()},
+    OPTIONS["loss"].words: "on its first loss",
 }
+SMALL_LAM = "small lam"
+
+
+def explanation(cause: str) -> str:
+    if cause == SMALL_LAM:
+        return "Here lam is at most 1e-3 of lam_max, where iterative methods converge slowly."
+    return f"The solver is right {', or else '.join(REMEDIES[part] for part in parts(cause))}." if cause else ""
+
+
+def parts(cause: str) -> list[str]:
+    return cause.split(AND) if cause else []
+
+
+def is_narrower(cause: str, other: str) -> bool:
+    """Whether `cause` only adds options to `other`. Those change the problem, and may hide the same fault by chance."""
+    changing = {option.words for option in OPTIONS.values() if option.extends}
+    return set(parts(other)) <= set(parts(cause)) <= changing.union(parts(other))
 
 
 def cause_of_stop(fit: Answer) -> str:
     """Announced stops at a small lam are common, and would hide the others."""
-    return "small lam" if fit.instance.radius is None and has_small_lam(fit.problem) else ""
+    return SMALL_LAM if fit.instance.radius is None and has_small_lam(fit.problem) else ""
 
 
 @lru_cache(maxsize=4)  # Many properties meet the same wrong answer in turn.
 def cause_of(trial: Trial, fit: Answer) -> str:
-    """The first of CAUSES without which the solver is right, or "" for a fault that needs none of them."""
-    for cause, plain in _plainer(fit, trial.case.family):
-        try:
+    """The options and storages that the fault needs, or "" for none. Each is taken away in turn, if it can be."""
+    instance, needed = fit.instance, []
+    for words, remove in _removals(instance, trial.subject, trial.case.family):
+        with suppress(NoAnswer, ValueError):  # Without the option there may be no optimum.
+            plain = remove(instance)
             fits = trial.read(problems_of(plain), plain, trial.solver.call(plain))
-        except NoAnswer:
-            continue
-        if all(other.verdict.name == "right" for other in fits):
-            return cause
-    return ""
+            if any((other.quick_verdict if other.is_large else other.verdict).evidence for other in fits):
+                instance = plain
+            else:
+                needed.append(words)
+    return AND.join(needed)
 
 
-def _plainer(fit: Answer, family: str) -> Iterator[tuple[str, Instance]]:
-    instance = fit.instance
-    X, y = instance.X, instance.y
-    if instance.init is not None:
-        yield "warm start", replace(instance, init=None)
-    if instance.fit_intercept:
-        yield "intercept", replace(instance, fit_intercept=False)
-    if not isinstance(X, np.ndarray):
-        if family != "data":  # A user's sparse X may be too large to make dense.
-            yield "sparse storage", replace(instance, X=dense(X))
-    elif not (X.flags.c_contiguous and (y is None or y.flags.c_contiguous)):
-        yield "memory layout", replace(instance, X=X.copy(), y=None if y is None else y.copy())
-    if family == "float32":
-        yield "float32", replace(instance, X=X.astype(float), y=None if y is None else y.astype(float))
+def _removals(instance: Instance, subject: Subject, family: str) -> Iterator[tuple[str, Callable[[Instance], Instance]]]:
+    for option in options_on(instance):
+        held = option.name in subject.held and getattr(instance, option.name) == subject.held[option.name]
+        if option.name not in ("groups", "weights") and not held:
+            yield option.words, partial(simplified, option=option, subject=subject)
+    # A user's sparse X may be too large to make dense.
+    if (layout := layout_of(instance.X)) != "C" and not (layout in SPARSE and family == DATA):
+        yield "sparse storage" if layout in SPARSE else "memory layout", partial(stored, layout="C")
+    if instance.X.dtype != float and family != DATA:
+        yield instance.X.dtype.name, partial(stored, dtype="float64")
+    if instance.read_only:
+        yield "read-only arrays", partial(replace, read_only=False)
     if family == "extreme-scale":
-        s, t = (2.0 ** -math.frexp(abs(values).max())[1] for values in (X, fit.problem.y))
-        yield "scale", rescaled(instance, s, t)
+        yield "scale", _at_unit_scale
+
+
+def simplified(instance: Instance, option: Option, subject: Subject) -> Instance:
+    """The instance with the option at its plainest, and lam at the same share of lam_max."""
+    plain = with_option(instance, option.name, subject.held.get(option.name, option.plain))
+    return retuned(plain, instance) if option.extends else plain
+
+
+def _at_unit_scale(instance: Instance) -> Instance:
+    s, t = (2.0 ** -math.frexp(abs(values).max())[1] for values in (instance.X, last_problem(instance).y))
+    scaled = rescaled(instance, s, t if instance.loss == "squared" else 1.0)
+    return scaled if is_plain(instance) else retuned(scaled, instance)

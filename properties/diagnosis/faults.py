@@ -2,10 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from lassoproof.properties.diagnosis.causes import is_narrower
+from lassoproof.properties.diagnosis.known import bounds_for, entry_of, fails_at_once, is_within, known_keys, matching_keys
+from lassoproof.properties.judging.findings import key_of
+from lassoproof.properties.layouts import as_dense, entries_of
+from lassoproof.properties.families import LARGE
 
 from lassoproof.properties.diagnosis.checking import Checked
-from lassoproof.properties.diagnosis.simplifications import complexity
+from lassoproof.properties.diagnosis.simplifications import READABLE, complexity
 from lassoproof.properties.families import DATA, FAMILIES
 from lassoproof.properties.forms import INTERVALS, OBJECTIVES
 from lassoproof.properties.judging.findings import EXCUSED, EXCUSED_SHARE, KINDS, Example, Failure
@@ -16,34 +21,11 @@ USUAL = ("ordinary", DATA)
 WITNESSES = 8
 
 
-def check_known_failures(keys: Iterable[str]) -> None:
-    choices = [*PROPERTIES, *FAMILIES, DATA, *KINDS, *OBJECTIVES, INTERVALS]
-    for key in keys:
-        if unknown := [word for word in key.split(":") if word not in choices]:
-            raise ValueError(
-                f"known_failures: {unknown[0]!r} is no property, family, kind of failure or objective. "
-                f"Join any of these by colons: {', '.join(choices)}"
-            )
-
-
-def known_keys(example: Example, form: str, settings: Settings) -> list[str]:
-    """The entries of `known_failures` that cover an example.
-
-    Whichever property met it, a wrong answer is a failure of "optimal", and a missing one of "well-formed". So one
-    entry covers the fault on every seed.
-    """
-    words = {example.property, example.case.family, example.kind, form}
-    if example.kind not in ("violation", "our-fault"):
-        words.add("optimal" if example.evidence else "well-formed")
-    return [key for key in settings.known_failures if words.issuperset(key.split(":"))]
-
-
-def fails_at_once(example: Example, form: str, settings: Settings) -> bool:
-    return (settings.strict or example.kind not in EXCUSED) and not known_keys(example, form, settings)
-
-
 def _plainness(example: Example) -> tuple[float, ...]:
-    return example.case.family in ("extreme-scale", "float32"), *complexity(example.case)
+    instance = example.case.instance
+    whole = instance is not None and entries_of(instance.X) <= READABLE and not (as_dense(instance.X) % 1).any()
+    blank, *rest = complexity(example.case)
+    return example.case.family in ("extreme-scale", "float32", LARGE), blank, not whole, *rest
 
 
 @dataclass
@@ -57,6 +39,9 @@ class Fault:
     #: Some usual instances of it, on which to try explanations.
     witnesses: list[Example] = field(default_factory=list)
     hint: str | None = None
+    threshold: str = ""
+    #: The largest error in each family.
+    errors: dict[str, float] = field(default_factory=dict)
 
     def add(self, examples: list[Example]) -> None:
         """Take in what the properties found on one case. The first of them is the plainest."""
@@ -67,48 +52,93 @@ class Fault:
         self.worst = max(self.worst, first, key=lambda example: example.error)
         if first.case.family in USUAL and len(self.witnesses) < WITNESSES:
             self.witnesses.append(first)
+        self.errors[first.case.family] = max(self.errors.get(first.case.family, 0.0), *(e.error for e in examples))
+
+    def absorb(self, other: "Fault") -> None:
+        self.properties.update(other.properties)
+        self.families.update(other.families)
+        self.worst = max(self.worst, other.worst, key=lambda example: example.error)
+        self.errors |= {family: max(error, self.errors.get(family, 0.0)) for family, error in other.errors.items()}
 
 
 class Faults:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.found: dict[tuple[str, ...], Fault] = {}
+        #: The keys of `known_failures` that anything matched, and how many new instances each covered.
         self.matched: set[str] = set()
-        #: By objective: the usual instances, and those of them that ended in an announced stop or a refusal.
-        self.usual: Counter[str] = Counter()
+        self.covered: Counter[str] = Counter()
+        #: The new instances, by objective and family. Saved ones would raise every share.
+        self.tried: Counter[tuple[str, str]] = Counter()
+        #: By objective: the usual instances that ended in an announced stop or a refusal.
         self.excused: Counter[str] = Counter()
 
     def add(self, checked: Checked) -> list[Fault]:
         """Take in one case, and return the faults that it is the first to show."""
-        form, by_fault = checked.form, dict[tuple[str, str, str, str], list[Example]]()
+        form, by_fault = checked.form, dict[tuple[str, ...], list[Example]]()
         for example in filter(None, (ending.example for ending in checked.endings)):
-            keys = known_keys(example, form, self.settings)
-            self.matched.update(keys)
-            by_fault.setdefault((form, example.kind, example.cause, keys[0] if keys else ""), []).append(example)
+            self.matched.update(matching_keys(example, form, self.settings))
+            known = next(iter(known_keys(example, form, self.settings)), "")
+            by_fault.setdefault(key_of(form, example, known), []).append(example)
         new = []
         for key, examples in by_fault.items():
             if key not in self.found:
                 self.found[key] = Fault(form, key[-1] or None, examples[0], examples[0])
                 new.append(self.found[key])
             self.found[key].add(examples)
-        if checked.family in USUAL and checked.call:
-            self.usual[form] += 1
-            unknown = {kind for _, kind, _, known in by_fault if not known}
-            self.excused[form] += checked.call.verdict in unknown.intersection(EXCUSED)
+        if not (checked.call and checked.call.key.startswith("saved/")):
+            self.tried[form, checked.family] += 1
+            self.covered.update({key[-1] for key in by_fault})
+            if checked.family in USUAL and checked.call:
+                unknown = {key[1] for key in by_fault if not key[-1]}
+                self.excused[form] += checked.call.verdict in unknown.intersection(EXCUSED)
         return new
 
+    def fold(self) -> None:
+        """Make one of wrong answers whose causes differ only by options that the fault does not need."""
+        for key in sorted(self.found, key=lambda key: -len(self.found[key].smallest.cause)):
+            fault = self.found[key]
+            for other_key, other in self.found.items():
+                alike = other is not fault and (*other_key[:2], other_key[-1]) == (fault.form, "wrong", key[-1])
+                if alike and key[1] == "wrong" and is_narrower(fault.smallest.cause, other.smallest.cause):
+                    other.absorb(self.found.pop(key))
+                    break
+
     def failure(self, fault: Fault) -> Failure:
-        fatal, hint = fails_at_once(fault.smallest, fault.form, self.settings), fault.hint
-        excused, usual = self.excused[fault.form], self.usual[fault.form]
-        if not (fatal or fault.known) and fault.witnesses and excused > EXCUSED_SHARE * usual:
-            fatal = True
-            hint = (
-                f"{excused} of {usual} ordinary instances ended in an announced stop or a refusal, which is over "
-                f"{EXCUSED_SHARE:.0%}. {hint or ''}"
-            ).strip()
+        fatal = fails_at_once(fault.smallest, fault.form, self.settings)
+        excess = "" if fatal else self._too_often(fault)
+        if fatal and (keys := matching_keys(fault.worst, fault.form, self.settings)):
+            bound = entry_of(self.settings, keys[0]).error
+            excess = f"The error of {fault.worst.error:.3g} is past the {bound:g} that {keys[0]!r} allows."
         families = {family: fault.families[family] for family in (*FAMILIES, DATA) if family in fault.families}
         properties = tuple(name for name in PROPERTIES if name in fault.properties)
-        return Failure(fault.form, fault.smallest, fault.worst, properties, families, fatal, fault.known, hint)
+        hint, known = f"{excess} {fault.hint or ''}".strip() or None, None if excess else fault.known
+        fatal = fatal or bool(excess)
+        found = Failure(fault.form, fault.smallest, fault.worst, properties, families, fatal, known, hint)
+        return replace(found, threshold=fault.threshold, entries=self._entries(fault) if fatal or known else {})
 
     def failures(self) -> tuple[Failure, ...]:
         return tuple(sorted(map(self.failure, self.found.values()), key=lambda failure: not failure.fatal))
+
+    def _too_often(self, fault: Fault) -> str:
+        """Why a fault that is known or excusable fails the run after all."""
+        if key := fault.known:
+            total = sum(count for (form, family), count in self.tried.items() if is_within(key, form, family))
+            share, count = entry_of(self.settings, key).share, self.covered[key]
+            return f"{count} of {total} instances fail as {key!r}, which allows {share:.0%}." * (count > share * total)
+        excused, usual = self.excused[fault.form], sum(self.tried[fault.form, family] for family in USUAL)
+        if not fault.witnesses or excused <= EXCUSED_SHARE * usual:
+            return ""
+        ended = f"{excused} of {usual} ordinary instances ended in an announced stop or a refusal"
+        return f"{ended}, which is over {EXCUSED_SHARE:.0%}."
+
+    def _entries(self, fault: Fault) -> dict[str, dict[str, float]]:
+        """For each family that it showed in, bounds on all that the same key would cover."""
+        example, entries = fault.smallest, {}
+        name = f":{example.property}" * (example.kind == "violation")
+        kin = [f for f in self.found.values() if (f.form, f.smallest.kind) == (fault.form, example.kind)]
+        for family in (family for family in (*FAMILIES, DATA) if family in fault.families):
+            count, error = sum(f.families[family] for f in kin), max(f.errors.get(family, 0.0) for f in kin)
+            key = f"{fault.form}:{example.kind}:{family}{name}"
+            entries[key] = bounds_for(count, self.tried[fault.form, family], error)
+        return {} if example.kind == "our-fault" else entries

@@ -1,26 +1,35 @@
 """Shrink a fault's example within a budget, without letting it turn into another fault."""
 
 import copy
-import math
+import time
 from contextlib import suppress
 from dataclasses import replace
 
 from lassoproof.adapters import WorkerSolver
-from lassoproof.properties.diagnosis.checking import check_case
-from lassoproof.properties.diagnosis.faults import Fault, fails_at_once, known_keys
+from lassoproof.properties.diagnosis.checking import Ending, check_case
+from lassoproof.properties.diagnosis.faults import Fault
+from lassoproof.properties.diagnosis.known import fails_at_once, known_keys
+from lassoproof.properties.diagnosis.causes import is_narrower
+from lassoproof.properties.diagnosis.thresholds import thresholds
+from lassoproof.properties.generation.varied import is_fair
+from lassoproof.properties.judging.verdicts import SMALL
+from lassoproof.properties.layouts import entries_of
+from lassoproof.properties.options import is_plain
 from lassoproof.properties.diagnosis.simplifications import shrink
-from lassoproof.properties.families import FLOAT64, family_of
+from lassoproof.properties.families import DATA, FLOAT64, family_of
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.judging.findings import Example, lost_process
-from lassoproof.properties.posing import problems_of
+from lassoproof.properties.posing import last_problem
 from lassoproof.properties.registry import PROPERTIES
 
 #: The budget is counted, not timed, so that a seed gives the same report on any machine. A small try costs 1.
 BUDGET, BUDGET_IF_EXCUSED = 400, 120
 ENTRIES_PER_UNIT, COST_OF_A_LOST_PROCESS = 10_000, 40
-#: The time limit, in seconds, while a hang is shrunk. The result is then confirmed at the full limit.
-BRIEF = 1.0
+#: Only a slow solver, or a large instance, meets this limit in seconds on the shrinking of one fault.
+SECONDS = 15.0
+#: A hang is shrunk with this time limit on each call, and for this long. The result is confirmed at the full limit.
+BRIEF, SECONDS_FOR_A_HANG = 0.5, 6.0
 
 
 class Spent(Exception):
@@ -29,40 +38,61 @@ class Spent(Exception):
 
 def make_smallest(fault: Fault, subject: Subject) -> None:
     """Replace `fault.smallest` with each simpler example of the same fault, so that Ctrl-C keeps the best so far."""
-    start = fault.smallest = _as_plain_wrong_answer(fault, subject)
-    settings = subject.settings
-    budget = float(BUDGET if fails_at_once(start, subject.form, settings) else BUDGET_IF_EXCUSED)
-    hasty = subject
-    if start.kind == "time-out" and isinstance(subject.solver, WorkerSolver):
+    if fault.smallest.kind == "time-out" and isinstance(subject.solver, WorkerSolver):
         solver = copy.copy(subject.solver)
         solver.time_limit = min(solver.time_limit, BRIEF)
-        hasty = replace(subject, solver=solver)
+        # A call that is only slower than that is no hang, so nothing is kept until it is confirmed.
+        draft = copy.copy(fault)
+        _Shrinker(draft, replace(subject, solver=solver), SECONDS_FOR_A_HANG).run()
+        if draft.smallest is not fault.smallest:
+            confirmed = _ending(subject, draft.smallest.property, draft.smallest.case).example
+            fault.smallest = confirmed if confirmed and confirmed.kind == "time-out" else fault.smallest
+    else:
+        fault.smallest = _as_plain_wrong_answer(fault, subject)
+        _Shrinker(fault, subject, SECONDS).run()
 
-    def still_fails(case: Case) -> bool:
-        nonlocal budget
+
+class _Shrinker:
+    def __init__(self, fault: Fault, subject: Subject, seconds: float) -> None:
+        self.fault, self.subject, self.start = fault, subject, fault.smallest
+        self.budget = float(BUDGET if fails_at_once(self.start, subject.form, subject.settings) else BUDGET_IF_EXCUSED)
+        self.deadline = time.monotonic() + seconds
+
+    def run(self) -> None:
+        fault = self.fault
+        with suppress(Spent):
+            if "recipe" in self.start.case.extras:
+                for found in thresholds(self.subject, self.start.case, self.attempt):
+                    fault.threshold = "; ".join(filter(None, [fault.threshold, found]))
+            if not fault.threshold:
+                case = fault.smallest.case
+                shrink(replace(case, extras={}) if "recipe" in case.extras else case, self.still_fails)
+
+    def still_fails(self, case: Case) -> bool:
         assert case.instance is not None
-        if budget <= 0:
+        if self.budget <= 0:
             raise Spent
-        if (labelled := _labelled(case, start.case.family, subject)) is None:
+        if (labelled := _labelled(case, self.start.case.family, self.subject)) is None:
             return False
-        example = _example(hasty, start.property, labelled)
-        budget -= 1 + math.prod(case.instance.X.shape) / ENTRIES_PER_UNIT
-        if example is None:
-            return False
-        budget -= COST_OF_A_LOST_PROCESS * lost_process(example)
-        same = (example.kind, example.cause) == (start.kind, start.cause)
+        self.budget -= 1 + entries_of(case.instance.X) / ENTRIES_PER_UNIT
         # An error barely past the tolerance would be a poor example of a large one.
-        plain = example.error >= min(start.error, 100 * settings.tolerance)
-        if same and plain and not known_keys(example, subject.form, settings):
-            fault.smallest = example
-        return fault.smallest is example
+        return self.attempt(labelled, min(self.start.error, 100 * self.subject.settings.tolerance)) == "same"
 
-    with suppress(Spent):
-        shrink(start.case, still_fails)
-    if hasty is not subject and fault.smallest is not start:
-        shrunk, fault.smallest = fault.smallest, start
-        if (confirmed := _example(subject, start.property, shrunk.case)) and confirmed.kind == "time-out":
-            fault.smallest = confirmed
+    def attempt(self, case: Case, least_error: float = 0.0) -> str:
+        """Keep the case if it shows the "same" fault. Otherwise say how it ended."""
+        if time.monotonic() > self.deadline:
+            raise Spent
+        start, subject, ending = self.start, self.subject, _ending(self.subject, self.start.property, case)
+        if (example := ending.example) is None:
+            return ending.end
+        self.budget -= COST_OF_A_LOST_PROCESS * lost_process(example)
+        alike = is_narrower(start.cause, example.cause) if start.kind == "wrong" else start.cause == example.cause
+        if (example.kind, alike) != (start.kind, True) or example.error < least_error:
+            return ending.end
+        if known_keys(example, subject.form, subject.settings):
+            return "known"
+        self.fault.smallest = example
+        return "same"
 
 
 def _as_plain_wrong_answer(fault: Fault, subject: Subject) -> Example:
@@ -70,23 +100,27 @@ def _as_plain_wrong_answer(fault: Fault, subject: Subject) -> Example:
     found = fault.smallest
     if found.property == "optimal" or "optimal" not in fault.properties or not found.evidence:
         return found
-    plain = _example(subject, "optimal", Case(found.instance, found.case.family))
+    plain = _ending(subject, "optimal", Case(found.instance, found.case.family)).example
     return plain if plain and (plain.kind, plain.cause) == (found.kind, found.cause) else found
 
 
-def _example(subject: Subject, name: str, case: Case) -> Example | None:
-    return check_case(subject, case, [PROPERTIES[name]]).endings[0].example
+def _ending(subject: Subject, name: str, case: Case) -> Ending:
+    return check_case(subject, case, [PROPERTIES[name]]).endings[0]
 
 
 def _labelled(case: Case, origin: str, subject: Subject) -> Case | None:
-    """The case with its family, unless it is no valid problem or is of a harder kind than the one it came from."""
+    """The case with its family, unless it is no fair problem or is of a harder kind than the one it came from."""
     assert case.instance is not None
     try:
-        problem = problems_of(case.instance)[-1]
+        problem = last_problem(case.instance)
+        if entries_of(problem.X) > SMALL or (origin == DATA and is_plain(case.instance)):
+            return case if problem.n >= subject.settings.min_rows and subject.takes(case.instance) else None
+        if not is_fair(case.instance, subject):
+            return None
     except ValueError:
         return None
     if origin not in FLOAT64:
         return case
     family = family_of(problem)
     allowed = family == origin or (family in ("ordinary", "ties") and family in subject.settings.families)
-    return replace(case, family=family) if allowed and problem.in_guaranteed_domain() else None
+    return replace(case, family=family) if allowed else None

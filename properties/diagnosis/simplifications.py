@@ -14,21 +14,24 @@ from lassoproof.adapters import Instance
 from lassoproof.arrays import Integers
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.judging.comparing import dense
-from lassoproof.properties.posing import problems_of, times, tuned_to, tunings_of, with_columns
+from lassoproof.properties.layouts import as_dense, entries_of, in_layout, layout_of
+from lassoproof.properties.options import options_on, rounded, without
+from lassoproof.properties.posing import retuned, stored, with_rows, problems_of, times, tuned_to, tunings_of, with_columns
 
 #: The most entries of X for which single rows, columns and numbers are worth a try.
 READABLE = 100
 
 
 def complexity(case: Case) -> tuple[float, ...]:
-    """Smaller arrays first, then fewer options, then fewer digits."""
+    """Arrays that are not all zero first, then smaller ones, then fewer options, then fewer digits."""
     if (instance := case.instance) is None:
-        return (np.inf,)
-    given = instance.given()
-    entries = np.prod(instance.X.shape)
+        return np.inf, np.inf
+    given, entries = instance.given(), entries_of(instance.X)
+    blank = not (abs(instance.X).max() and (instance.y is None or instance.y.any()))
+    storage = (layout_of(instance.X) != "C") + (instance.X.dtype != float)
     numbers = [*given.values(), *case.extras.values()] if entries <= READABLE else []
-    digits = sum(len(str(number)) + (number != 0) for values in numbers for number in dense(values).ravel())
-    return entries, np.size(given.get("y", 0)) + len(tunings_of(instance)), len(given), digits
+    digits = sum(len(str(number)) + (number != 0) for values in numbers for number in as_dense(values).ravel())
+    return blank, entries, np.size(given.get("y", 0)) + len(tunings_of(instance)), len(given) + storage, digits
 
 
 def shrink(case: Case, still_fails: Callable[[Case], bool]) -> None:
@@ -37,7 +40,7 @@ def shrink(case: Case, still_fails: Callable[[Case], bool]) -> None:
         return
     while True:
         start = case
-        for simplifications in (_fewer_columns, _fewer_rows, _fewer_options, _rounder_numbers):
+        for simplifications in (_fewer_options, _fewer_columns, _fewer_rows, _rounder_numbers):
             while True:
                 least = complexity(case)
                 simpler = (other for other in simplifications(case) if complexity(other) < least)
@@ -58,11 +61,10 @@ def _subsets(count: int) -> Iterator[Integers]:
 
 
 def _at_both_lams(case: Case, instance: Instance, before: Instance) -> Iterator[Case]:
-    """The smaller instance at the same share of lam_max, and at the same lam."""
-    with suppress(ValueError, ZeroDivisionError):  # The part may be no problem at all, as when a is left zero.
+    """The changed instance at the same share of lam_max, and at the same lam."""
+    with suppress(ValueError):  # The part may be no problem at all, as when a is left zero.
         if instance.radius is None:
-            moved = times(instance, problems_of(instance)[0].lam_max / problems_of(before)[0].lam_max)
-            yield replace(case, instance=tuned_to(moved, *np.unique(_rounded(tunings_of(moved), 3))[::-1]))
+            yield replace(case, instance=retuned(instance, before))
     yield replace(case, instance=instance)
 
 
@@ -78,43 +80,41 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
     instance = case.instance
     assert instance is not None
     for rows in _subsets(instance.X.shape[0]):
-        shorter = replace(instance, X=instance.X[rows], y=None if instance.y is None else instance.y[rows])
-        yield from _at_both_lams(case, shorter, instance)
+        yield from _at_both_lams(case, with_rows(instance, rows), instance)
 
 
 def _fewer_options(case: Case) -> Iterator[Case]:
     instance = case.instance
     assert instance is not None
-    simpler = [replace(instance, weights=None), replace(instance, groups=None, weights=None)]
+    for option in options_on(instance):
+        yield from _at_both_lams(case, without(instance, option), instance)
+    simpler = [stored(instance, layout="C"), stored(instance, dtype="float64"), replace(instance, read_only=False)]
     if instance.lams is not None:
         simpler += [replace(instance, lams=instance.lams[kept]) for kept in _subsets(len(instance.lams))]
     if instance.y is not None and instance.y.ndim == 2 and not case.extras:
         simpler += [replace(instance, y=instance.y[:, kept].copy()) for kept in _subsets(instance.y.shape[1])]
-    return (replace(case, instance=other) for other in simpler)
+    yield from (replace(case, instance=other) for other in simpler)
 
 
 def _rounder_numbers(case: Case) -> Iterator[Case]:
     instance = case.instance
     assert instance is not None
-    if np.prod(instance.X.shape) > READABLE:
+    if entries_of(instance.X) > READABLE:
         return
     for digits in (1, 2):
-        yield replace(case, instance=tuned_to(instance, *np.unique(_rounded(tunings_of(instance), digits))[::-1]))
-    for name in ("X", "y", "a", "weights"):
-        if isinstance(values := getattr(instance, name), np.ndarray):
-            for plainer in _plainer(values):
-                changes: dict[str, Any] = {name: plainer.astype(values.dtype) + 0}
+        yield replace(case, instance=tuned_to(instance, *np.unique(rounded(tunings_of(instance), digits))[::-1]))
+    for name in ("X", "y", "a", *(option.name for option in options_on(instance) if option.per)):
+        if (values := getattr(instance, name)) is not None and name != "groups":
+            for plainer in _plainer(as_dense(values)):
+                changes: dict[str, Any] = {name: in_layout(plainer.astype(values.dtype) + 0, layout_of(values))}
                 yield replace(case, instance=replace(instance, **changes))
 
 
 def _plainer(values: np.ndarray) -> Iterator[np.ndarray]:
-    yield from (np.sign(values), np.round(values), _rounded(values, 1), _rounded(values, 2))
+    whole = np.round(3 * values / (np.abs(values).max() or 1.0)) if np.isfinite(values).all() else values
+    yield from (np.sign(values), np.round(values), whole, rounded(values, 1), rounded(values, 2))
     for place in np.ndindex(values.shape) if values.size <= 16 else ():
-        for number in (0.0, 1.0, _rounded(values[place], 1)):
+        for number in (0.0, 1.0, rounded(values[place], 1)):
             changed = values.copy()
             changed[place] = number
             yield changed
-
-
-def _rounded(values: Any, digits: int) -> np.ndarray:
-    return np.array([float(f"{value:.{digits}g}") for value in np.ravel(values)]).reshape(np.shape(values))

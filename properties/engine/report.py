@@ -21,6 +21,8 @@ class PropertyResult:
     counts: Counter[str] = field(default_factory=Counter)
     #: The largest error on each instance that was checked, in the property's own unit.
     errors: list[float] = field(default_factory=list)
+    #: The largest error on an instance that passed, as a share of what was allowed.
+    worst_share: float | None = None
     #: Numbers for plots, such as pivots, by label.
     samples: dict[str, list[float]] = field(default_factory=dict)
 
@@ -36,18 +38,46 @@ class PropertyResult:
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """What `verify` found. It is true if the solver passed.
+
+    Attributes
+    ----------
+    solver, version : str
+    settings : Settings
+    results : tuple
+        For each property: its `name`, `status`, the number of `instances` that got a verdict, and `counts` of how
+        they ended.
+    failures : tuple of Failure
+        Each fault once, with those that fail the run first.
+    calls : tuple
+        For the first call on each case: its `family`, `verdict`, `error`, `size` and `seconds`.
+    stale : tuple of str
+        The keys of `known_failures` that nothing matched.
+    stopped : str
+        Why the search ended early or left instances out, if it did.
+    interrupted : bool
+        Whether Ctrl-C ended it.
+    scope : tuple of str
+        Sentences that say what was and was not checked.
+
+    Examples
+    --------
+    >>> from lassoproof.properties import verify
+    >>> report = verify(lambda X, y, lam: 0 * X[0], properties=["optimal"], effort=0.05, size=0)
+    >>> report.passed, report.exit_status, report.results[0].status
+    (False, 1, 'failed')
+    """
+
     solver: str
     version: str
     settings: Settings
     results: tuple[PropertyResult, ...]
-    #: The fatal ones first.
     failures: tuple[Failure, ...]
     calls: tuple[Call, ...] = field(repr=False)
-    #: The keys of `known_failures` that nothing matched.
     stale: tuple[str, ...] = ()
-    #: Why the search ended early or left instances out, if it did.
     stopped: str = ""
     interrupted: bool = False
+    scope: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> int:
@@ -60,6 +90,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
+        """Whether something was checked, and nothing failed."""
         return self.exit_status == 0
 
     def __bool__(self) -> bool:
@@ -69,4 +100,4 @@ class Report:
     def __repr__(self) -> str:
         statuses = Counter(result.status for result in self.results)
         headline = f"{self.solver}: " + ", ".join(f"{count} {status}" for status, count in statuses.items())
-        return "\n".join([headline, *map(str, self.failures)])
+        return "\n".join([headline, *map(str, self.failures), *self.scope])

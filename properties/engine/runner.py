@@ -2,6 +2,7 @@
 
 import itertools
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,13 +13,17 @@ import joblib
 from lassoproof.adapters import Solver
 from lassoproof.adapters.process import ending_with_us
 from lassoproof.properties.checks import PROPERTIES
-from lassoproof.properties.diagnosis.causes import CAUSES
+from lassoproof.properties.diagnosis.causes import explanation
 from lassoproof.properties.diagnosis.checking import Checked
-from lassoproof.properties.diagnosis.faults import Faults, check_known_failures
+from lassoproof.properties.diagnosis.faults import Faults
+from lassoproof.properties.diagnosis.known import check_known_failures
 from lassoproof.properties.diagnosis.hints import hint_for
 from lassoproof.properties.diagnosis.shrinking import make_smallest
 from lassoproof.properties.engine.batches import Batch, data_batches, drawn_batches, saved_batches
-from lassoproof.properties.engine.brake import Brake
+from lassoproof.properties.engine.brake import LOST, Brake
+from lassoproof.properties.engine.scope import scope_of
+from lassoproof.properties.families import LARGE
+from lassoproof.properties.judging.findings import is_excusable
 from lassoproof.properties.engine.events import Event, Finished, Found, Progress, Shrinking
 from lassoproof.properties.engine.report import PropertyResult, Report
 from lassoproof.properties.generation.case import Case
@@ -30,7 +35,8 @@ from lassoproof.properties.own_solvers import OwnSolver, resolve
 from lassoproof.properties.registry import Property
 from lassoproof.properties.settings import Settings
 
-Solve: TypeAlias = str | Callable[..., Any] | Solver
+#: A function, an estimator, a name or a Solver.
+Solve: TypeAlias = Any
 
 
 def verify(
@@ -42,11 +48,40 @@ def verify(
     on_event: Callable[[Event], None] | None = None,
     **overrides: Any,
 ) -> Report:
-    """Check a solver against every property that its parameters admit, and return a report with `.passed`.
+    """Check a solver against every property that its parameters admit.
 
-    `solve` is a function such as `def solve(X, y, lam)`, or "fast", "reference", an adapter's name or
-    "module:function". Further keywords are fields of `Settings`. With `data`, which is (X, y) or (X, y, groups), the
-    instances are built on it in place of being drawn. `saved` holds (property, case) pairs to try first.
+    Parameters
+    ----------
+    solve : callable, estimator, str or Solver
+        A function such as `def solve(X, y, lam)`, or a scikit-learn estimator. Or else "fast", "reference", an
+        adapter's name or "module:function".
+    settings : Settings, optional
+    data : tuple, optional
+        (X, y) or (X, y, groups), on which the instances are built in place of being drawn.
+    saved : iterable of (str, Case), optional
+        A property's name and a case for it, to try first.
+    on_event : callable, optional
+        It is given each `Progress`, `Found`, `Shrinking` and `Finished` event as it happens.
+    **overrides
+        Fields of `Settings`.
+
+    Returns
+    -------
+    Report
+        It has `passed` and `failures`, and prints as a summary.
+
+    Raises
+    ------
+    ValueError
+        If a setting or the data is invalid, or the function's parameters are not those of a solver.
+    ImportError
+        If a named solver cannot be loaded.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Lasso
+    >>> verify(Lasso(tol=1e-12, max_iter=100_000), properties=["optimal"], effort=0.05).passed
+    True
     """
     with ExitStack() as stack:
         run = Run(_opened(solve, stack), replace(settings or Settings(), **overrides), on_event)
@@ -54,7 +89,35 @@ def verify(
 
 
 def replay(solve: Solve, name: str, case: Case, settings: Settings | None = None) -> Report:
-    """Check one property on one case, which fails on an announced stop or a refusal too."""
+    """Check one property on one case. An announced stop or a refusal fails here too.
+
+    Parameters
+    ----------
+    solve : callable, estimator, str or Solver
+        As for `verify`.
+    name : str
+        The property.
+    case : Case
+        Such as `failure.smallest.case`.
+    settings : Settings, optional
+        For the tolerance, and for the loss of a solver that does not name it.
+
+    Returns
+    -------
+    Report
+
+    Raises
+    ------
+    ValueError
+        If the solver does not name the parameters that the case needs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lassoproof.adapters import Instance
+    >>> replay(lambda X, y, lam: y, "optimal", Case(Instance(np.eye(2), np.ones(2), lam=0.25))).passed
+    False
+    """
     changes = {"properties": [name], "strict": True, "sparse": True, "shrink": False, "jobs": 1, "known_failures": {}}
     with ExitStack() as stack:
         run = Run(_opened(solve, stack), replace(settings or Settings(), **changes), None)  # type: ignore[arg-type]
@@ -79,7 +142,8 @@ class Run:
         self.reasons = {prop.name: self.reason_to_skip(prop) for prop in self.properties}
         self.faults = Faults(settings)
         self.calls: list[Call] = []
-        self.done = self.total = 0
+        self.done = self.total = self.too_slow = 0
+        self.varied: set[str] = set()
         self.brake = Brake()
         self.drawing = False
 
@@ -120,7 +184,7 @@ class Run:
             self.search(batches)
             self.explain()
         except KeyboardInterrupt:
-            self.brake = Brake(stopped="it was interrupted")
+            self.brake = Brake(stopped=f"it was interrupted after {self.done:,} of {self.total:,} instances")
             self.emit(Finished(replace(self.report(), interrupted=True)))
             raise
         self.emit(Finished(report := self.report()))
@@ -129,23 +193,32 @@ class Run:
     def search(self, batches: Iterable[Batch]) -> None:
         self.progress()
         due = itertools.takewhile(lambda _: not self.brake.stopped, batches)
-        tasks = (joblib.delayed(Batch.run)(batch, self.brake) for batch in due)
+        tasks = (joblib.delayed(type(batch).run)(batch, replace(self.brake, streak=0)) for batch in due)
+        parallel = joblib.Parallel(self.settings.jobs, return_as="generator", batch_size=1, **ending_with_us())
         # Results come in order and meet the brake again here, so it does not matter how many were under way.
-        for batch in joblib.Parallel(self.settings.jobs, return_as="generator", batch_size=1, **ending_with_us())(
-            tasks
-        ):
+        for batch in (results := parallel(tasks)):
+            self.brake = replace(self.brake, streak=0)
             for checked in batch:
                 if self.brake.admits(checked.family):
                     self.record(checked)
             self.progress()
+            if self.brake.stopped.startswith(LOST):  # The batches under way might each wait out a hang.
+                with warnings.catch_warnings(action="ignore"):
+                    results.close()
 
     def record(self, checked: Checked) -> None:
         self.done += 1
+        if not checked.endings and checked.family == LARGE:
+            self.too_slow += 1
+            return
+        self.varied |= checked.varied
         self.calls += filter(None, [checked.call])
         for ending in checked.endings:
             result = self.results[ending.property]
             result.counts[ending.end] += 1
             result.errors += [] if ending.error is None else [ending.error]
+            if ending.end == "passed" and ending.share is not None:
+                result.worst_share = max(ending.share, result.worst_share or 0.0)
             for label, values in ending.samples.items():
                 result.samples.setdefault(label, []).extend(values)
             self.reasons[result.name] = self.reasons[result.name] or ending.reason
@@ -154,14 +227,20 @@ class Run:
         self.brake = self.brake.after(checked, self.settings)
 
     def explain(self) -> None:
+        self.faults.fold()
         for fault in self.faults.found.values():
-            if fault.smallest.evidence:
-                fault.hint = CAUSES.get(fault.smallest.cause) or hint_for(fault.witnesses, self.settings.tolerance)
-            if self.settings.shrink and not fault.known and fault.smallest.kind != "our-fault":
+            start = fault.smallest
+            # Where a large instance only took too long or too many iterations, there is no fault to seek.
+            slow = start.case.family == LARGE and is_excusable(start)
+            if self.settings.shrink and not (fault.known or slow or start.kind == "our-fault"):
                 self.emit(Shrinking(self.faults.failure(fault)))
                 make_smallest(fault, next(subject for subject in self.subjects if subject.form == fault.form))
                 fault.worst = max(fault.worst, fault.smallest, key=lambda example: example.error)
+            if start.evidence and start.kind in ("wrong", "announced"):
+                reading = hint_for(fault.witnesses, self.settings.tolerance) if start.kind == "wrong" else None
+                fault.hint = reading or explanation(fault.smallest.cause) or None
             self.emit(Found(self.faults.failure(fault)))
+        self.faults.fold()
 
     def progress(self) -> None:
         self.emit(Progress(self.statuses(self.faults.failures()), self.done, self.total))
@@ -188,7 +267,8 @@ class Run:
         judged = [key for key in settings.known_failures if whole and _covers(settings.properties, key)]
         stale = tuple(key for key in judged if key not in self.faults.matched)
         name, version = self.solver.name, self.solver.version
-        return Report(name, version, settings, self.statuses(failures), failures, tuple(self.calls), stale, stopped)
+        report = Report(name, version, settings, self.statuses(failures), failures, tuple(self.calls), stale, stopped)
+        return replace(report, scope=tuple(scope_of(self.subjects, self.calls, self.varied, self.too_slow)))
 
 
 def _covers(names: Sequence[str] | None, key: str) -> bool:

@@ -26,21 +26,16 @@ def case_of(problem: Objective, subject: Subject, **extras: Any) -> Case:
 @st.composite
 def cases(draw: st.DrawFn, subject: Subject) -> Case:
     """Cases that the subject can take, inside the guaranteed domain, where a float64 answer exists."""
-    settings = subject.settings
-    families = [family for family in settings.families if family in FLOAT64]
-    single = (settings.float32 or "float32" in settings.families) and (not families or draw(st.integers(0, 9)) == 9)
-    problem = draw(_problems_for(draw, subject, ["ordinary", "ties"] if single else families))
+    families = [family for family in subject.settings.families if family in FLOAT64] or ["ordinary", "ties"]
+    problem = draw(_problems_for(draw, subject, families))
+    assume(problem.n >= subject.settings.min_rows)
     instance = instance_of(problem, subject.form)
     if instance.lams is not None and 0 < problem.strength < problem.lam_max:
         # Down from the top in long steps, which is where screening rules go wrong.
         steps = np.geomspace(problem.lam_max * pick(draw, (1.0, 0.8, 1.2)), problem.strength, pick(draw, (2, 3, 5)))
         instance = tuned_to(instance, *sorted({float(f"{lam:.3g}") for lam in steps}, reverse=True))
-    if single:
-        y = None if instance.y is None else instance.y.astype(np.float32)
-        instance = replace(instance, X=instance.X.astype(np.float32), y=y)
-        problem = problems_of(instance)[-1]
     assume(problem.in_guaranteed_domain())
-    return Case(instance, "float32" if single else family_of(problem))
+    return Case(instance, family_of(problem))
 
 
 def _problems_for(draw: st.DrawFn, subject: Subject, families: list[str]) -> st.SearchStrategy[Objective]:

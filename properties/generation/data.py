@@ -12,7 +12,7 @@ from lassoproof.properties.families import DATA
 from lassoproof.properties.forms import CONSTRAINED, PATHS, SCORES, SIMULTANEOUS
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.posing import instance_of, problems_of, tuned_to
+from lassoproof.properties.posing import typical_lam, instance_of, problems_of, tuned_to
 
 #: Shares of lam_max. A solver's further objectives get the first three.
 SHARES = (0.2, 0.5, 0.05, 0.9, 0.1, 0.02, 0.01)
@@ -22,6 +22,21 @@ GROUP_SIZE = 4
 
 
 class Dataset(NamedTuple):
+    """A user's own data, for `verify` to build its instances on.
+
+    Attributes
+    ----------
+    X : array or sparse matrix of shape (n, p)
+    y : array of shape (n,) or (n, k)
+    groups : sequence, optional
+        A label for each column.
+
+    Examples
+    --------
+    >>> Dataset([[1, 0], [1, 2]], [1, 3]).groups is None
+    True
+    """
+
     X: Any
     y: Any
     groups: Any = None
@@ -32,7 +47,7 @@ def data_cases(data: Dataset, subject: Subject) -> list[Case]:
     whole = Problem(data.X, data.y, 0.0, groups=data.groups)
     if subject.form not in SCORES and (whole.y.ndim == 2) != (subject.form in SIMULTANEOUS):
         return []
-    bases = _bases(whole, data.groups is not None, subject)
+    bases = [replace(base, **subject.held) for base in _bases(whole, data.groups is not None, subject)]
     if subject.form in PATHS:
         instances = [tuned_to(base, *np.sort(SHARES)[::-1] * _top(base)) for base in bases]
         return [Case(instance, DATA) for instance in instances[: None if subject.primary else 2]]
@@ -62,5 +77,5 @@ def _bases(whole: Problem, grouped: bool, subject: Subject) -> list[Instance]:
 def _top(base: Instance) -> float:
     """lam_max or, for a constraint, a radius at which one group alone could explain y."""
     problem = problems_of(base)[0]
-    top = problem.lam_max or 1.0
+    top = typical_lam(problem)
     return top if base.radius is None else 2 * problem.objective_at_zero / top

@@ -24,12 +24,15 @@ from lassoproof.properties.generation.designs import (
     pick,
     small_integers,
 )
+from lassoproof.properties.posing import typical_lam
 
 P = TypeVar("P", bound=Objective)
 
 QS = (1.0, 2.0, math.inf, 1.0, 2.0, math.inf, 1.5, 3.0, 1.5, 3.0, 1.01, 1.99, 2.01, 100.0)
 #: Values of lam, as shares of lam_max.
 LAM_SHARES = (0.5, 0.25, 0.1, 0.5, 0.25, 0.1, 0.75, 0.9, 0.99, 0.05, 0.05, 0.02, 0.01, 0.003, 1.0, 1.5)
+#: Either side of the boundary, where a test for zero is easily off.
+LAM_SHARES += (0.5, 0.25, 0.1, 1 - 1e-9, 1 + 1e-9)
 TINY_LAM_SHARES = (0.0, 0.0, 1e-4, 1e-5, 2e-6)
 
 
@@ -169,10 +172,8 @@ def _at_some_lam(draw: st.DrawFn, family: str, at: Callable[[float], P]) -> P:
     problem = at(0.0)
     tiny = family == "extreme-penalty" and problem.penalty.weights.all()
     share = pick(draw, TINY_LAM_SHARES if tiny else LAM_SHARES + TINY_LAM_SHARES[1:3] * (family == "rank-deficient"))
-    # Where lam_max is zero but for rounding, take the most that it could be for a y of this size.
-    most = problem.column_norms.max() * (math.sqrt(problem.n) if problem.scaled else length(problem.y)) / problem.n
-    lam_max = problem.lam_max if problem.lam_max > 1e-12 * most else most or 1.0
-    return at(lam_max if share == 1 else _short(share * lam_max))
+    lam_max = typical_lam(problem)
+    return at(share * lam_max if abs(share - 1) < 1e-3 else _short(share * lam_max))
 
 
 def _short(value: float) -> float:

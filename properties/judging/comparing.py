@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lassoproof import Objective
+from lassoproof import Objective, Problem
+from lassoproof.properties.layouts import MOST_DENSE_ENTRIES, as_dense, entries_of
 from lassoproof.adapters.arrays import is_sparse
 from lassoproof.arrays import Floats, length
 from lassoproof.certificate.dual import MAX_DENSE_ENTRIES
@@ -18,30 +19,32 @@ def agree(trial: Trial, fit: Answer, other: Floats, where: str) -> None:
     """Require of two answers to one problem what is unique at the optimum: the objective, and the fitted values.
 
     Each is within ε of P*, from below too where it may break a constraint, and ‖X(b − b*)‖²/(2n) ≤ P(b) − P*.
-    The scaled objectives are not strictly convex in the fitted values, which need not be unique.
+    The scaled objectives are not strictly convex in the fitted values, which need not be unique, and other losses have
+    no such bound.
     """
     problem, scale = fit.problem, fit.problem.objective_at_zero or 1.0
     distance = abs(problem.objective(fit.coef) - problem.objective(other))
     trial.require(distance / scale, 2 * trial.tolerance, f"the relative difference of objectives {where}")
-    if not problem.scaled:
-        distance = problem.residual_loss(problem.residual(fit.coef) - problem.residual(other))
+    if not problem.scaled and "quadratic" in problem.traits:
+        distance = fitted_distance(problem, fit.coef - other)
         trial.require(distance / scale, 4 * trial.tolerance, f"the squared distance of fitted values {where}")
 
 
 def solves(trial: Trial, fit: Answer, problem: Objective, coef: Floats, what: str) -> None:
     """Require that coef, taken from the fit, is a right answer to another problem."""
-    trial.require_right(replace(fit, problem=problem, coef=coef), what)
+    trial.require_right(replace(fit, problem=problem, coef=coef, planted=None), what)
+
+
+def fitted_distance(problem: Objective, change: Floats) -> float:
+    """Half the mean square of X·change, under any sample weights, and less what an intercept would absorb."""
+    weight = problem.sample_weight if isinstance(problem, Problem) else None
+    moved = problem.X @ change
+    if isinstance(problem, Problem) and problem.fit_intercept:
+        moved = moved - np.average(moved, weights=weight)
+    return float(np.sum(np.average(moved**2, axis=0, weights=weight))) / 2
 
 
 def dense(X: Any) -> Floats:
-    if is_sparse(X) and math.prod(X.shape) > MAX_DENSE_ENTRIES:
+    if is_sparse(X) and entries_of(X) > MOST_DENSE_ENTRIES:
         raise Unmet("X is too large to make dense")
-    return np.asarray(X.toarray() if is_sparse(X) else X)
-
-
-def far_start(problem: Objective) -> Floats:
-    """A warm start of the right scale, but with every coefficient active, even those of columns that are zero."""
-    norms = problem.column_norms
-    sizes = (length(problem.y) or 1.0) / np.where(norms > 0, norms, norms.max() or 1.0)
-    pattern = np.resize([0.5, -0.25, 0.125], problem.coef_shape)
-    return np.asarray((sizes * pattern.T).T / np.sqrt(problem.p))
+    return as_dense(X)

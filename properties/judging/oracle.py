@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from lassoproof import NotCertifiedError, Objective, ScoreProblem, Solution, TooLargeError, certify
+from lassoproof import NoOptimumError, NotCertifiedError, Objective, ScoreProblem, Solution, TooLargeError, certify
+from lassoproof.properties.options import is_plain
 from lassoproof.properties.posing import instance_of, problems_of, with_columns
 
 #: The gap at which a solution counts as exact.
@@ -18,8 +19,8 @@ WORKING_COLUMNS, ROUNDS = 150, 12
 def optimum(problem: Objective) -> Solution | None:
     """The best point that the reference can afford, with its certified gap, or None where it has none to give."""
     try:
-        return _reference(problem) if problem.p <= 2 * WORKING_COLUMNS else _on_working_sets(problem)
-    except (NotCertifiedError, TooLargeError):
+        return _reference(problem) if problem.p <= 2 * WORKING_COLUMNS or not is_plain(instance_of(problem)) else _on_working_sets(problem)
+    except (NoOptimumError, NotCertifiedError, TooLargeError):
         return None
 
 

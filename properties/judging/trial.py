@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,9 @@ from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.judging.findings import Evidence, Kind
 from lassoproof.properties.judging.oracle import EXACT, optimum
 from lassoproof.properties.judging.verdicts import Answer
-from lassoproof.properties.posing import instance_of, problems_of
+from lassoproof.properties.options import is_plain
+from lassoproof.properties.posing import best_intercept, column_scales, instance_of, is_centred, problems_of
+from lassoproof.properties.judging.excuses import is_excused, statements
 
 #: No problem in range has an answer so large, and arithmetic on one overflows.
 DIVERGED = 1e250
@@ -52,6 +55,8 @@ class Trial:
         self.answers: dict[Instance, list[Answer]] = {}
         #: The latest answer from `solve`, which stands for a simulation that several properties share.
         self.latest: list[Answer] = []
+        #: The first call, by any property, that changed an argument in place.
+        self.tampered: tuple[Instance, Outcome] | None = None
         self.begin()
 
     def begin(self) -> None:
@@ -59,6 +64,8 @@ class Trial:
         self.called: list[Instance] = []
         self.used = list(self.latest)
         self.error: float | None = None
+        #: The largest error as a share of what was allowed.
+        self.share: float | None = None
         self.samples: dict[str, list[float]] = {}
 
     @property
@@ -75,13 +82,26 @@ class Trial:
         """The case's problem: for a path, that of the last lam."""
         return self.problems[-1]
 
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        """The problem's own; "unscaled" without `standardize`; and "plain" for one of the two papers' objectives."""
+        if (instance := self.case.instance) is None:
+            return frozenset(["plain"])
+        return self.problem.traits.union(["plain"] * is_plain(instance), ["unscaled"] * (not instance.standardize))
+
     # Calling the solver
+
+    def send(self, instance: Instance) -> Outcome:
+        """Call the solver, and keep nothing but whether it changed its arguments."""
+        outcome = self.solver.call(instance)
+        self.tampered = self.tampered or ((instance, outcome) if outcome.changed else None)
+        return outcome
 
     def call(self, instance: Instance) -> Outcome:
         """What the solver does with an instance, unjudged. Only the same Instance object is not sent twice."""
         self.called.append(instance)
         if instance not in self.outcomes:
-            self.outcomes[instance] = self.solver.call(instance)
+            self.outcomes[instance] = self.send(instance)
         return self.outcomes[instance]
 
     def fits(self, instance: Instance | None = None) -> list[Answer]:
@@ -104,7 +124,7 @@ class Trial:
         """The answer to any problem of the subject's objective. It is not kept, so a simulation can ask for many."""
         instance = instance_of(problem, self.subject.form)
         self.used = []
-        self.latest = self.accept(self.read([problem], instance, self.solver.call(instance)))
+        self.latest = self.accept(self.read([problem], instance, self.send(instance)))
         return self.latest[0]
 
     def read(self, problems: list[Objective], instance: Instance, outcome: Outcome) -> list[Answer]:
@@ -112,20 +132,35 @@ class Trial:
         require_answer(instance, outcome)
         try:
             coefs = _coefficients(problems, instance, outcome)
+            intercepts = _intercepts(problems, coefs, instance, outcome)
         except ValueError as flaw:
-            raise NoAnswer("announced" if outcome.announced else "malformed", str(flaw), instance, outcome) from None
-        return [
-            Answer(problem, b, self.tolerance, instance, outcome) for problem, b in zip(problems, coefs, strict=True)
+            kind: Kind = "announced" if is_excused(self.subject, outcome) else "malformed"
+            raise NoAnswer(kind, str(flaw), instance, outcome) from None
+        answers = [
+            Answer(problem, b, self.tolerance, instance, outcome, c, warned=bool(statements(self.subject, outcome, row)))
+            for row, (problem, b, c) in enumerate(zip(problems, coefs, intercepts, strict=True))
         ]
+        if instance is self.case.instance and "optimum" in self.case.extras:
+            answers[-1] = replace(answers[-1], planted=self.case.extras["optimum"] * column_scales(instance))
+        return answers
 
     def accept(self, fits: list[Answer]) -> list[Answer]:
-        """The fits, unless the solver announced a stop and one of them is indeed not right."""
+        """The fits, unless the solver said that it stopped short, and one of them is indeed not right."""
         self.used += fits
-        verdicts = [fit.verdict for fit in fits if fit.outcome.announced]
-        for verdict in verdicts:
-            if verdict.evidence:
-                raise NoAnswer("announced", verdict.evidence.summary, fits[0].instance, fits[0].outcome)
-        if any(verdict.name == "undecided" for verdict in verdicts):
+        doubted = [
+            fit
+            for row, fit in enumerate(fits)
+            if fit.warned and fit.verdict.name != "right" and is_excused(self.subject, fit.outcome, row)
+        ]
+        # On a path, a stop at one lam does not excuse a wrong answer at another that is said to have converged.
+        for fit in fits if doubted else ():
+            if not fit.warned and fit.verdict.evidence:
+                self.used = [fit]
+                self.require_right(fit, "the answer")
+        for fit in doubted:
+            if fit.verdict.evidence:
+                raise NoAnswer("announced", fit.verdict.evidence.summary, fit.instance, fit.outcome)
+        if doubted:
             raise Undecided
         return fits
 
@@ -145,6 +180,8 @@ class Trial:
     def require(self, error: float, bound: float, what: str) -> None:
         """Fail unless error ≤ bound. `what` names the error, as in "the KKT residual"."""
         self.error = max(math.inf if math.isnan(error) else float(error), self.error or 0.0)
+        if bound < math.inf:
+            self.share = max(max(error, 0.0) / bound if bound > 0 else 0.0, self.share or 0.0)
         if not error <= bound:
             raise Violation(f"{what} is {error:.3g}, where at most {bound:.3g} is allowed", self.error)
 
@@ -152,7 +189,7 @@ class Trial:
         """Fail if the fit is proven wrong. `what` names it, as in "the answer from a warm start" does."""
         if fit.verdict.name == "undecided":
             raise Undecided
-        self.require(fit.verdict.error, math.inf, what)
+        self.require(fit.verdict.error, math.inf if fit.verdict.evidence else fit.tolerance, what)
         if fit.verdict.evidence:
             raise Violation(f"{what} is wrong: {fit.verdict.evidence.summary}", fit.verdict.error)
 
@@ -168,27 +205,35 @@ def require_answer(instance: Instance, outcome: Outcome) -> None:
 
 
 def _coefficients(problems: list[Objective], instance: Instance, outcome: Outcome) -> list[Floats]:
-    """A row of coefficients for each problem, with any intercept last, or a ValueError that says what is amiss."""
+    """The coefficients of each problem, or a ValueError that says what is amiss."""
     if outcome.coef is None:
         raise ValueError(outcome.message or "no coefficients came back")
-    row = (instance.X.shape[1], *problems[0].coef_shape[1:])
+    row = problems[0].coef_shape
     shape = row if instance.lams is None else (len(problems), *row)
-    if outcome.coef.shape != shape:
+    # One response may come back as a matrix of one column or, as from a classifier, of one row.
+    if outcome.coef.shape not in (shape, *[(*shape, 1), (*shape[:-1], 1, *row)] * (len(row) == 1)):
         raise ValueError(f"wrong shape: the coefficients are {outcome.coef.shape}, not {shape}")
-    coefs = outcome.coef.reshape(len(problems), *row)
-    if instance.fit_intercept:
-        coefs = np.concatenate([coefs, _intercepts(coefs, instance, outcome)], axis=1)
-    if not np.isfinite(coefs).all():
-        raise ValueError(f"not finite: the answer has {'NaN' if np.isnan(coefs).any() else 'an infinite value'} in it")
-    if np.abs(coefs).max() > DIVERGED:
-        raise ValueError(f"not finite: the answer has diverged, to {np.abs(coefs).max():.3g}")
-    return list(coefs)
+    return list(_finite(outcome.coef).reshape(len(problems), *row) * column_scales(instance))
 
 
-def _intercepts(coefs: Floats, instance: Instance, outcome: Outcome) -> Floats:
-    """Those that came back or, from a solver that returns none, the best for its coefficients."""
-    best = np.array([np.mean(instance.y - instance.X @ coef, axis=0, keepdims=True) for coef in coefs])
-    intercepts: Floats = outcome.values.get("intercept", best)
-    if intercepts.size != best.size:
-        raise ValueError(f"wrong shape: {intercepts.size} intercepts came back, not {best.size}")
-    return intercepts.reshape(best.shape)
+def _intercepts(
+    problems: list[Objective], coefs: list[Floats], instance: Instance, outcome: Outcome
+) -> list[Floats | None]:
+    """Each `Answer.intercept`. A solver that returns none is taken to mean the best for its coefficients."""
+    if not instance.fit_intercept or "intercept" not in outcome.values:
+        return [None] * len(problems)
+    returned, shape = _finite(outcome.values["intercept"]), (len(problems), *problems[0].coef_shape[1:])
+    if returned.size != math.prod(shape):
+        raise ValueError(f"wrong shape: {returned.size} intercepts came back, not {math.prod(shape)}")
+    return [
+        np.asarray(c - (best_intercept(instance, problem, b) if is_centred(instance) else 0.0))
+        for problem, b, c in zip(problems, coefs, returned.reshape(shape), strict=True)
+    ]
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise ValueError(f"not finite: the answer has {'NaN' if np.isnan(values).any() else 'an infinite value'} in it")
+    if np.abs(values).max(initial=0.0) > DIVERGED:
+        raise ValueError(f"not finite: the answer has diverged, to {np.abs(values).max():.3g}")
+    return values

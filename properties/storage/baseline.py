@@ -8,7 +8,7 @@ from typing import Any
 from lassoproof.adapters import Solver, arrays
 from lassoproof.properties.checks import PROPERTIES
 from lassoproof.properties.diagnosis.checking import check_case
-from lassoproof.properties.diagnosis.faults import known_keys
+from lassoproof.properties.diagnosis.known import known_keys
 from lassoproof.properties.engine.report import Report
 from lassoproof.properties.forms import OBJECTIVES, form_of
 from lassoproof.properties.generation.case import Case
@@ -19,6 +19,8 @@ from lassoproof.properties.judging.findings import KINDS, Example, Failure, lost
 from lassoproof.properties.settings import Settings
 from lassoproof.properties.storage.baseline_speed import measure_speed, slowdown
 from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record
+from lassoproof.properties.families import LARGE
+from lassoproof.properties.generation.source import INSTANCES
 
 KIND = "baseline"
 CASES = 200
@@ -30,12 +32,14 @@ FACTOR, ROUNDING, SHARE = 100.0, 1e-13, 0.05
 class Baseline:
     seed: int
     tolerance: float
-    #: Its failures, as keys of `known_failures`.
-    failures: list[str]
+    #: Its failures, as keys of `known_failures`, each with its bounds.
+    failures: dict[str, dict[str, float]]
     #: The cases that it got right, each with a bound on its error.
     right: list[tuple[Case, float]]
     #: By workload, each round's time as a multiple of the yardstick's.
     speed: dict[str, list[float]]
+    #: The large instances that it got right: the rows and columns of each, by the key of its call.
+    large: dict[str, list[int]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class BaselineComparison:
     #: The cases that went from right to wrong, for `verify` to shrink and report.
     broken: list[tuple[str, Case]]
     #: The baseline's failures that are not to fail this run.
-    excused: list[str]
+    excused: dict[str, dict[str, Any]]
 
 
 def save_baseline(path: Path, solver: Solver, report: Report) -> None:
@@ -53,7 +57,7 @@ def save_baseline(path: Path, solver: Solver, report: Report) -> None:
     right = []
     for subject in subjects.values():
         count = CASES if subject.primary else CASES // 8
-        for case in sample(cases(subject), count, f"{report.settings.seed}/baseline/{subject.form}"):
+        for case in INSTANCES.draw(subject, 0, count, f"{report.settings.seed}/baseline/{subject.form}"):
             error, example = _judge(subject, case)
             right += [] if error is None else [{"error": arrays.encode(error), **encode_case(case)}]
             if example and lost_process(example):
@@ -64,6 +68,8 @@ def save_baseline(path: Path, solver: Solver, report: Report) -> None:
         "seed": report.settings.seed,
         "tolerance": report.settings.tolerance,
         "failures": sorted({key for failure in report.failures for key in _keys(failure)}),
+        "bounds": {key: bounds for failure in report.failures for key, bounds in failure.entries.items()},
+        "large": {c.key: c.size[:2] for c in report.calls if c.family == LARGE and c.verdict == "right"},
         "speed": measure_speed(subjects.values()),
         "right": right,
     }
@@ -74,7 +80,10 @@ def read_baseline(path: Path) -> Baseline:
     def build(record: Any) -> Baseline:
         right = [(decode_case(entry), float(entry["error"])) for entry in record["right"]]
         speed = {name: [float(time) for time in times] for name, times in record["speed"].items()}
-        return Baseline(int(record["seed"]), float(record["tolerance"]), [*map(str, record["failures"])], right, speed)
+        # The first release saved no bounds and no large instances.
+        failures = {str(key): dict(record.get("bounds", {}).get(key, {})) for key in record["failures"]}
+        large = dict(record.get("large", {}))
+        return Baseline(int(record["seed"]), float(record["tolerance"]), failures, right, speed, large)
 
     return read_record(path, KIND, build)
 
@@ -88,7 +97,7 @@ def compare(baseline: Baseline, solver: Solver, settings: Settings) -> BaselineC
     for case, before in baseline.right:
         assert case.instance is not None
         subject = subjects.get(form := form_of(case.instance))
-        if subject is None or not all(map(subject.names, {"groups", "weights"}.intersection(case.instance.given()))):
+        if subject is None or not subject.takes(case.instance):
             raise ValueError(f"{solver.name} does not name the parameters that the baseline's solver did")
         error, example = _judge(subject, case)
         if error is not None:
@@ -103,8 +112,17 @@ def compare(baseline: Baseline, solver: Solver, settings: Settings) -> BaselineC
         "speed": slowdown(baseline.speed, subjects.values()),
     }
     renewed = {f"{form}:{example.kind}:{example.case.family}" for form, example in broken}
-    excused = [key for key in baseline.failures if key not in renewed]
+    kept = {key: bounds for key, bounds in baseline.failures.items() if key not in renewed}
+    excused = {key: {"reason": "it is in the baseline", **bounds} for key, bounds in kept.items()}
     return BaselineComparison(regressions, [(example.property, example.case) for _, example in broken], excused)
+
+
+def lost_at_size(baseline: Baseline, report: Report) -> str:
+    """What became of the large instances that were right, in words. The same seed makes them again."""
+    before = [call for call in report.calls if baseline.large.get(call.key) == [*call.size[:2]]]
+    lost = [call for call in before if call.verdict not in ("right", "answered")]
+    ends = ", ".join(dict.fromkeys(call.verdict for call in lost))
+    return f"{len(lost)} of the {len(before)} large instances that were right now end as {ends}" if lost else ""
 
 
 def _subjects(solver: Solver, settings: Settings) -> dict[str, Subject]:

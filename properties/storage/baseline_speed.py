@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,18 +11,26 @@ from lassoproof.adapters import Instance, Solver
 from lassoproof.properties.forms import SIMULTANEOUS
 from lassoproof.properties.generation.data import Dataset, data_cases
 from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.losses import LOSSES
 
-SHAPES = ((20, 10), (100, 200))
+SHAPES = ((20, 10), (100, 200), (200, 2000))
+#: A shape is left out, with all larger ones, if a round takes more seconds than this.
+LONGEST_ROUND = 2.0
 ROUNDS = 7
 #: A slowdown counts when even the best round takes this many times as long as the baseline's median round.
 SLOWER = 1.5
 
 
-def measure_speed(subjects: Iterable[Subject]) -> dict[str, list[float]]:
-    """By workload, each round's time as a multiple of the yardstick's. The first objective stands for all."""
+def measure_speed(subjects: Iterable[Subject], names: Collection[str] | None = None) -> dict[str, list[float]]:
+    """By workload, each round's time as a multiple of the yardstick's. The first objective stands for all.
+
+    With `names`, just those workloads are timed, however slow they are.
+    """
     speed = {}
     for name, solver, instances in _workloads(subjects):
-        if _seconds(solver, instances):  # This first round also lets it compile.
+        if (names is None or name in names) and _seconds(solver, instances):  # This round also lets it compile.
+            if names is None and speed and _seconds(solver, instances) > LONGEST_ROUND:
+                break
             rounds = np.array([(_seconds(solver, instances), _yardstick()) for _ in range(ROUNDS)])
             if rounds.all():
                 speed[name] = (rounds[:, 0] / rounds[:, 1].min()).tolist()
@@ -33,7 +41,7 @@ def slowdown(before: dict[str, list[float]], subjects: Iterable[Subject]) -> str
     """What became slower beyond the noise, in words. It must show twice, since a busy spell can cover one timing."""
     subjects, slower = list(subjects), dict.fromkeys(before, math.inf)
     for _ in range(2):
-        now = measure_speed(subjects) if slower else {}
+        now = measure_speed(subjects, slower) if slower else {}
         best = {name: min(now.get(name, [math.inf])) for name in slower}
         slower = {
             name: min(factor, best[name] / min(before[name]))
@@ -52,7 +60,7 @@ def _workloads(subjects: Iterable[Subject]) -> Iterator[tuple[str, Solver, list[
             random = np.random.RandomState(0)  # NumPy keeps this generator's stream the same in every release.
             X = random.randn(n, p)
             y = X[:, :5] @ random.randn(5, 3) + random.randn(n, 3)
-            data = Dataset(X, y if subject.form in SIMULTANEOUS else y[:, 0].copy())
+            data = Dataset(X, y if subject.form in SIMULTANEOUS else LOSSES[subject.losses[0]].response(y[:, 0].copy()))
             instances = [case.instance for case in data_cases(data, replace(subject, primary=False)) if case.instance]
             yield f"{n} × {p} problems", subject.solver, instances
 

@@ -11,13 +11,14 @@ from typing import Any
 
 from lassoproof.adapters import FunctionSolver, Solver
 from lassoproof.adapters.catalogue import ImportedSolver
+from lassoproof.adapters.importing import join_target, split_target
 from lassoproof.files import write_text
 from lassoproof.properties.engine.events import Event, Finished, Found
 from lassoproof.properties.generation.case import Case
-from lassoproof.properties.judging.findings import Failure
+from lassoproof.properties.judging.findings import Example, Failure
 from lassoproof.properties.own_solvers import OwnSolver
 from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record
-from lassoproof.properties.storage.reproducer import reproducer
+from lassoproof.properties.storage.reproducer import reproducer, suffix_for
 
 KIND = "saved failure"
 
@@ -42,7 +43,10 @@ def spec_of(solver: Solver) -> str:
     """The SOLVER that names it on the command line, or "" for a closure."""
     if not isinstance(solver, FunctionSolver) or isinstance(solver, ImportedSolver | OwnSolver):
         return solver.name
-    return os.path.relpath(solver.target) if os.path.isabs(solver.target) else solver.target
+    if not os.path.isabs(solver.target):
+        return solver.target
+    source, name, keywords = split_target(solver.target)
+    return join_target(os.path.relpath(source), name, keywords)
 
 
 class FailureStore:
@@ -54,6 +58,7 @@ class FailureStore:
         self.solver, self.tolerance = solver, tolerance
         #: The file of each failure of this run, by its key.
         self.paths: dict[tuple[str, ...], Path] = {}
+        self.latest: dict[tuple[str, ...], Example] = {}
         self.created: set[Path] = set()
 
     def cases(self) -> list[tuple[str, Case]]:
@@ -68,8 +73,14 @@ class FailureStore:
                     self.save(failure)
                 except OSError as error:  # The report still shows the failure.
                     warnings.warn(f"cannot save failures in {self.folder}: {error.strerror}", stacklevel=1)
+        if isinstance(event, Finished):  # What was first saved as two faults may have turned out to be one.
+            kept = {self.paths.get(failure.key) for failure in event.report.failures}
+            for path in self.created - kept:
+                _remove(path)
 
     def save(self, failure: Failure) -> None:
+        if self.latest.get(failure.key) is failure.smallest:
+            return
         example, case = failure.smallest, encode_case(failure.smallest.case)
         digest = hashlib.sha256(json.dumps(case).encode()).hexdigest()[:8]
         path = self.folder / f"{example.property}-{digest}.json"
@@ -86,9 +97,14 @@ class FailureStore:
         }
         write_record(path, KIND, record)
         if script := reproducer(example, self.solver, self.tolerance):
-            write_text(path.with_suffix(".py"), script)
+            write_text(path.with_suffix(suffix_for(self.solver)), script)
+        self.latest[failure.key] = example
         # A shrunk case replaces the one that this run saved first, but never one from an earlier run.
         before, self.paths[failure.key] = self.paths.get(failure.key), path
         if before in self.created and before not in self.paths.values():
-            before.unlink(missing_ok=True)
-            before.with_suffix(".py").unlink(missing_ok=True)
+            _remove(before)
+
+
+def _remove(path: Path) -> None:
+    for suffix in (".json", ".py", ".R"):
+        path.with_suffix(suffix).unlink(missing_ok=True)

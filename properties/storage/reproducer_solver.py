@@ -1,12 +1,15 @@
 """The part of a standalone script that defines the solver."""
 
 import ast
+import re
 import shlex
 import tokenize
 from pathlib import Path
 
 from lassoproof.adapters import Solver, WorkerSolver
 from lassoproof.adapters.catalogue import COMMAND
+from lassoproof.adapters.estimator import IMPORTS
+from lassoproof.adapters.importing import split_target
 
 MOST_LINES = 150
 
@@ -26,6 +29,7 @@ def solve(**arguments):
         return {{"shape": value.shape, "dtype": value.dtype.name, "data": value.ravel().tolist()}}
 
     request = json.dumps({{"arguments": arguments}}, default=encode).replace("Infinity", '"inf"')
+    request = request.replace('-"inf"', '"-inf"')
     environment = os.environ | {environment!r}
     printed = subprocess.check_output({command!r}, input=request + "\\n", text=True, env=environment)
     reply = json.loads(printed.rpartition("@lassoproof ")[2].splitlines()[0])
@@ -41,13 +45,31 @@ def solver_code(solver: Solver) -> tuple[str, str]:
         return "solve", CALL_A_PROGRAM.format(command=command, environment=solver.environment)
     if not solver.target:
         return "solve", "solve = ...  # Put the solver here: it was not defined at the top of a file."
-    source, _, name = solver.target.rpartition(":")
-    top = name.partition(".")[0]
+    source, name, keywords = split_target(solver.target)
+    code = _definition(source, name.partition(".")[0])
+    settings = ", ".join(f"{key}={value!r}" for key, value in keywords.items()).replace("=inf", "=float('inf')")
+    if solver.wrapper:
+        made = f"{name}({settings}) if isinstance({name}, type) else clone({name}).set_params({settings})"
+        made = f"{name}({settings})" if name.rpartition(".")[2][0].isupper() else made
+        return "solve", f"{code}\n{IMPORTS}\n\nestimator = {made}\n\n\n{solver.wrapper}"
+    return (f"partial({name}, {settings})", f"{code}\nfrom functools import partial") if keywords else (name, code)
+
+
+def _definition(source: str, name: str) -> str:
     if not source.endswith(".py"):
-        return name, f"import sys\n\nsys.path.append('')\nfrom {source} import {top}"
+        return f"import sys\n\nsys.path.append('')\nfrom {source} import {name}"
     path = Path(source).resolve()
-    by_path = f"sys.path.append({str(path.parent)!r})\n{top} = runpy.run_path({str(path)!r})[{top!r}]"
-    return name, _excerpt(path, top) or f"import runpy\nimport sys\n\n{by_path}"
+    by_path = f"sys.path.append({str(path.parent)!r})\n{name} = runpy.run_path({str(path)!r})[{name!r}]"
+    return _excerpt(path, name) or f"import runpy\nimport sys\n\n{by_path}"
+
+
+def r_source(solver: Solver) -> str:
+    """The text of an R solver's file, less the line that loads the worker; or "" for any other solver."""
+    words = shlex.split(solver.target.removeprefix(COMMAND)) if solver.target.startswith(COMMAND) else []
+    path = Path(getattr(solver, "cwd", ""), words[-1]) if words and Path(words[0]).stem == "Rscript" else None
+    text = path.read_text(encoding="utf-8") if path and path.is_file() else ""
+    without_worker, found = re.subn(r"(?m)^source\(.*LASSOPROOF_WORKER_R.*\n", "", text)
+    return without_worker.strip() if found else ""
 
 
 def _excerpt(path: Path, name: str) -> str:

@@ -1,0 +1,75 @@
+"""What excuses a wrong answer: the solver's own statement that it did not converge, and nothing else."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg import hadamard
+
+from lassoproof import certify
+from lassoproof.adapters import Instance, Outcome
+from lassoproof.properties.forms import CONSTRAINED, PATHS, SCORES, SIMULTANEOUS
+from lassoproof.properties.generation.combinations import factors_of, plainest, with_options
+from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.posing import column_scales, last_problem, times, typical_lam
+
+ROUNDS = r"(iter|epoch|sweep|pass|step|cycle|descent|eval)"
+ABOUT_CONVERGENCE = re.compile(
+    rf"converg|diverg|\bmax(imum|imal)?[\w .]{{0,24}}?(?<![a-z])({ROUNDS}|it\b)|\bmax{ROUNDS}|\bmaxit"
+    rf"|{ROUNDS}\w* (limit|budget|cap)|(limit|budget|out) (of|on) {ROUNDS}|too (many|few) {ROUNDS}"
+    r"|stop\w* (early|short|before)|early (stop|exit|termin)|gave up|giving up|\bstall|dual(ity)? gap|suboptimal"
+    r"|(not|n't|fail\w* to) (reach|meet|achiev|attain)\w*.{0,30}(tol|accura|precision|optim)"
+    r"|(tol|accura|precision)\w*.{0,30}not (been )?(reached|met|achieved|attained)|(may be|is) inaccurate",
+    re.IGNORECASE,
+)
+ABOUT_THE_INTERFACE = re.compile(r"deprecat|will be removed|renamed", re.IGNORECASE)
+NOT_CONVERGED = "converged=False"
+
+
+def statements(subject: Subject, outcome: Outcome, row: int | None = None) -> set[str]:
+    """What the solver said about stopping short, with the numbers left out. `row` picks one lam of a path."""
+    said = {
+        re.sub(r"[-+]?\d[\d.]*(e[-+]?\d+)?", "#", warning)
+        for warning in outcome.warnings
+        if (ABOUT_CONVERGENCE.search(warning) and not ABOUT_THE_INTERFACE.search(warning))
+        or any(re.search(pattern, warning) for pattern in subject.settings.excuses)
+    }
+    converged = np.ravel(outcome.values.get("converged", True))
+    if row is not None and row < len(converged) > 1:
+        converged = converged[row]
+    return said if converged.all() else said | {NOT_CONVERGED}
+
+
+def is_excused(subject: Subject, outcome: Outcome, row: int | None = None) -> bool:
+    said = statements(subject, outcome, row)
+    return bool(said and said - _chatter(subject))
+
+
+@lru_cache(maxsize=16)
+def _chatter(subject: Subject) -> set[str]:
+    """What the solver says even of easy problems that it gets right, and which therefore tells nothing."""
+    everything = {name: True for name, values in factors_of(subject).items() if values[-1] is True}
+    said = set()
+    for columns, switches in ((3, {}), (40, {}), (3, everything | {"weights": False})):
+        instance = with_options(_easy(subject, columns), plainest(subject) | switches, np.random.default_rng(0))
+        if instance.radius is None:
+            instance = times(instance, typical_lam(last_problem(instance)) / 2)
+        outcome, problem = subject.solver.call(instance), last_problem(instance)
+        if outcome.coef is not None and outcome.coef.size == np.prod(problem.coef_shape):
+            coef, tolerance = outcome.coef.reshape(problem.coef_shape), subject.settings.tolerance
+            if np.isfinite(coef).all() and certify(problem, coef * column_scales(instance), tol=tolerance).gap <= tolerance:
+                said |= statements(subject, outcome)
+    return said
+
+
+def _easy(subject: Subject, columns: int) -> Instance:
+    """Three orthogonal columns explain y, and any others are too short to enter."""
+    form, H = subject.form, hadamard(32).astype(float)
+    X = H[:, 1 + np.arange(columns) % 31] * np.where(np.arange(columns) < 3, 1.0, 0.125)
+    y = H[:, 1:5] @ [2.0, -1.5, 0.25, 1.0]
+    tuning = {"radius": 1.0} if form in CONSTRAINED else {"lams": np.ones(1)} if form in PATHS else {"lam": 1.0}
+    tuning = {"lam0": 1.0} if form.startswith("scaled") else tuning
+    if form in SCORES:
+        return Instance(np.column_stack([y, X]), a=np.eye(1, columns + 1)[0], **tuning)  # type: ignore[arg-type]
+    y = np.column_stack([y, -y]) if form in SIMULTANEOUS else y
+    return Instance(X, y, q=subject.qs[0], **tuning)  # type: ignore[arg-type]
