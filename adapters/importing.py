@@ -20,7 +20,6 @@ from typing import Any
 
 from .estimator import as_function, changed_parameters, is_estimator
 
-
 TARGET = re.compile(r"(.*?):([\w.]+)(\(.*\))?", re.DOTALL)
 
 

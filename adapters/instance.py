@@ -1,7 +1,7 @@
 """One input for a solver under test, and how the names of its parameters select from it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -108,7 +108,7 @@ class Instance:
         if self.y is not None and self.y.ndim == 2:
             values["Y"], responses = values.pop("y"), self.y.shape[1]
         groups = np.arange(p) if self.groups is None else self.groups
-        spelt_out = {
+        spelt_out: dict[str, Callable[[], Any]] = {
             "groups": lambda: groups,
             "weights": lambda: (responses * np.bincount(groups)) ** (1.0 - 1.0 / self.q),
             "lower": lambda: np.full(p, -np.inf),

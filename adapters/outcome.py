@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 Status = Literal["answered", "refused", "crashed", "timed out"]
 
 

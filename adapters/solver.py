@@ -121,7 +121,9 @@ class FunctionSolver(Solver):
     def __init__(self, function: Any, name: str | None = None, version: str = "") -> None:
         self.function, self.target = with_keywords(function, {}), target_of(function)
         self.name = name or getattr(function, "__name__", type(function).__name__)
-        self.version = version or version_of(function.__module__.partition(".")[0]) if is_estimator(function) else version
+        self.version = (
+            version or version_of(function.__module__.partition(".")[0]) if is_estimator(function) else version
+        )
         self._declare(*parameters_of(self.function), getattr(self.function, "declared", {}))
 
     def invoke(self, arguments: Mapping[str, Any]) -> Outcome:

@@ -30,7 +30,7 @@ def _counts(y: Floats) -> Floats:
 #: e^η past this is beyond any objective that matters, and would overflow even a decimal.
 _LARGEST_EXPONENT = Decimal(10_000)
 
-LOSSES = {
+LOSS_FACTS = {
     "squared": LossFacts(
         lambda eta: eta,
         np.ones_like,

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from lassoproof.adapters import Instance
 from lassoproof.arrays import Floats, column_norms, length
 from lassoproof.properties.forms import CONSTRAINED, OBJECTIVES, PENALISED
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 
 ONE_RESPONSE = ("penalised", "path")
 GROUPED = (*PENALISED, *CONSTRAINED)
@@ -88,7 +88,7 @@ def _weights(rng: Generator, instance: Instance) -> Floats:
     weights = rng.choice([1.0, 2.0, 0.5, 4.0], count)
     if count > 2:
         weights[rng.integers(count)] = rng.choice([0.0, np.inf, 3.0, 3.0])
-    return weights
+    return np.asarray(weights)
 
 
 def _bounds(rng: Generator, instance: Instance) -> Floats:
@@ -102,7 +102,7 @@ def _sample_weight(rng: Generator, instance: Instance) -> Floats:
     weights = rng.choice([1.0, 2.0, 3.0, 0.5, 5.0, rng.choice([0.0, 1.0])], len(instance.y))
     ends = [instance.y.argmin(), instance.y.argmax()]  # Both classes keep some weight.
     weights[ends] = np.maximum(weights[ends], 0.5)
-    return weights * rng.choice([1.0, 1.0, 8.0, 0.125])
+    return np.asarray(weights * rng.choice([1.0, 1.0, 8.0, 0.125]))
 
 
 def _offset(rng: Generator, instance: Instance) -> Floats:
@@ -148,8 +148,10 @@ def with_option(instance: Instance, name: str, value: Any) -> Instance:
     """The instance with an option set. A loss brings a y that suits it, and other groups drop the old weights."""
     changes: dict[str, Any] = {name: value}
     if name == "loss" and value != instance.loss and instance.y is not None:
-        changes["y"] = LOSSES[value].response(instance.y).astype(instance.y.dtype)
-    return replace(instance, **changes, **({"weights": None} if name == "groups" else {}))
+        changes["y"] = LOSS_FACTS[value].response(instance.y).astype(instance.y.dtype)
+    if name == "groups":
+        changes["weights"] = None
+    return replace(instance, **changes)
 
 
 def without(instance: Instance, option: Option) -> Instance:

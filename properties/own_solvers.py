@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from inspect import Parameter, Signature
 from dataclasses import replace
 from importlib.metadata import version
+from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
 import numpy as np
 
-from lassoproof import NoOptimumError, NotCertifiedError, Problem, Objective, Solution
+from lassoproof import NoOptimumError, NotCertifiedError, Objective, Problem, Solution
 from lassoproof.adapters import FunctionSolver, Instance, Solver, load_solver
-from lassoproof.properties.posing import is_centred, last_problem
 from lassoproof.adapters.instance import RESPONSES, TUNINGS
 from lassoproof.properties.options import OPTIONS
+from lassoproof.properties.posing import is_centred, last_problem
 from lassoproof.properties.settings import Settings
-
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -60,7 +59,7 @@ def reference(**arguments: Any) -> dict[str, Any]:
 
 
 def _instance(arguments: dict[str, Any]) -> Instance:
-    bounds = {name: None for name in ("lower", "upper") if np.isinf(arguments.get(name, np.inf)).all()}
+    bounds: dict[str, Any] = {name: None for name in ("lower", "upper") if np.isinf(arguments.get(name, np.inf)).all()}
     return Instance(**{name.replace("Y", "y"): value for name, value in (arguments | bounds).items()})
 
 

@@ -9,10 +9,9 @@ from lassoproof import ConstrainedProblem, Objective, Penalty, Problem, ScaledPr
 from lassoproof.adapters import Instance
 from lassoproof.adapters.instance import TUNINGS
 from lassoproof.arrays import Floats, Integers, length
+from lassoproof.properties.forms import PATHS
 from lassoproof.properties.layouts import DENSE, as_dense, in_layout, layout_of
 from lassoproof.properties.options import OPTIONS, options_on, rounded
-from lassoproof.properties.forms import PATHS
-
 
 #: The options that `Problem` takes under the same name.
 _OF_A_PROBLEM = [name for name, option in OPTIONS.items() if option.extends and name != "standardize"]
@@ -37,7 +36,9 @@ def instance_of(problem: Objective, form: str = "") -> Instance:
         return replace(instance, radius=problem.radius)
     assert isinstance(problem, Problem)
     options = {name: getattr(problem, name) if name in ("lower", "upper") else v for name, v in problem.options.items()}
-    return replace(instance, **options, **({"lams": np.array([problem.lam])} if form in PATHS else {"lam": problem.lam}))
+    return replace(
+        instance, **options, **({"lams": np.array([problem.lam])} if form in PATHS else {"lam": problem.lam})
+    )
 
 
 def problems_of(instance: Instance) -> list[Objective]:

@@ -18,7 +18,9 @@ NUMBER, WHOLE, TEXT, FLAG = (int, float), (int,), (str,), (bool,)
 TYPES: dict[str, tuple[str, tuple[type, ...], tuple[type, ...]]] = {
     **dict.fromkeys(("solver", "python", "failures", "baseline"), ("a string", TEXT, ())),
     **dict.fromkeys(("tolerance", "effort", "size", "minutes", "time_limit"), ("a number", NUMBER, ())),
-    **dict.fromkeys(("sparse", "float32", "integer", "read_only", "strict", "shrink", "fail_fast"), ("true or false", FLAG, ())),
+    **dict.fromkeys(
+        ("sparse", "float32", "integer", "read_only", "strict", "shrink", "fail_fast"), ("true or false", FLAG, ())
+    ),
     **dict.fromkeys(("properties", "families", "excuses"), ("a list of strings", (list,), TEXT)),
     **dict.fromkeys(("seed", "min_rows"), ("a whole number", WHOLE, ())),
     "loss": ("a string or a list of strings", (str, list), TEXT),

@@ -50,7 +50,9 @@ def run_for_project(
         if not reports:
             raise
     [report] = reports
-    regressions = comparison.regressions | ({"size": lost_at_size(baseline, report)} if baseline and baseline.large else {})
+    regressions = comparison.regressions | (
+        {"size": lost_at_size(baseline, report)} if baseline and baseline.large else {}
+    )
     # The user's data cannot show that a known failure is gone.
     stale = tuple(key for key in report.stale if key in settings.known_failures and not data)
     return ProjectRun(replace(report, stale=stale), store.paths, regressions, len(saved))

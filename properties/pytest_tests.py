@@ -57,7 +57,11 @@ def property_tests(
     chosen = project.solver if solve is None else solve
     if chosen is None:
         raise ValueError("give property_tests a solver, or set `solver` in [tool.lassoproof]")
-    names = [*(settings.properties or PROPERTIES), *[STALENESS] * bool(settings.known_failures), *[BASELINE] * bool(before)]
+    names = [
+        *(settings.properties or PROPERTIES),
+        *[STALENESS] * bool(settings.known_failures),
+        *[BASELINE] * bool(before),
+    ]
 
     @cache
     def run(selected: frozenset[str]) -> tuple[Solver, ProjectRun]:

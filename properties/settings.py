@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lassoproof.properties.families import FAMILIES
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 
 LARGEST_SIZE = 64
 
@@ -105,8 +105,8 @@ class Settings:
             raise ValueError(f"families must be a list of some of {', '.join(FAMILIES)}, not {self.families!r}")
         if self.q is not None and not (np.ndim(self.q) == 1 and len(self.q) and all(q >= 1 for q in self.q)):
             raise ValueError(f"q must be a list of numbers that are at least 1, not {self.q!r}")
-        if self.loss is not None and not (self.loss and set(self.loss) <= set(LOSSES)):
-            raise ValueError(f"loss must be one or more of {', '.join(LOSSES)}, not {self.loss!r}")
+        if self.loss is not None and not (self.loss and set(self.loss) <= set(LOSS_FACTS)):
+            raise ValueError(f"loss must be one or more of {', '.join(LOSS_FACTS)}, not {self.loss!r}")
         if isinstance(self.properties, str):
             raise ValueError(f"properties must be a list of names, such as [{self.properties!r}]")
         for pattern in self.excuses:

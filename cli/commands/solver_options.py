@@ -11,7 +11,9 @@ from lassoproof.properties.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser, default: str) -> None:
-    forms = f"file.py:function, module:function, module:Estimator, command:PROGRAM, fast, reference, {', '.join(ADAPTERS)}"
+    forms = (
+        f"file.py:function, module:function, module:Estimator, command:PROGRAM, fast, reference, {', '.join(ADAPTERS)}"
+    )
     parser.add_argument("solver", nargs="?", metavar="SOLVER", help=f"{forms} (default: {default})")
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="hold a parameter of the solver; repeatable"

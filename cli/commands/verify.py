@@ -12,13 +12,11 @@ from lassoproof.cli.reports.verify_files import write_json, write_junit
 from lassoproof.cli.reports.verify_html import write_html
 from lassoproof.cli.reports.verify_summary import Summary
 from lassoproof.cli.reports.verify_terminal import live_table, print_summary
-from lassoproof.properties import FAMILIES, Case, Dataset, Report, Settings, verify
-from lassoproof.properties.engine.events import Event, Finished
+from lassoproof.properties import FAMILIES, Dataset, Settings
+from lassoproof.properties.losses import LOSS_FACTS
 from lassoproof.properties.project import read_project
-from lassoproof.properties.storage.baseline import BaselineComparison, compare, read_baseline, save_baseline
-from lassoproof.properties.storage.failures import FailureStore
-from lassoproof.properties.losses import LOSSES
 from lassoproof.properties.project_run import run_for_project
+from lassoproof.properties.storage.baseline import read_baseline, save_baseline
 
 WRITERS = {"json": write_json, "junit": write_junit, "html": write_html}
 
@@ -31,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     search.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same report (default: 0)")
     search.add_argument("--effort", type=float, metavar="F", help="a factor on the number of instances")
     search.add_argument("--size", type=float, metavar="F", help="a factor on the large instances' size; 0 for none")
-    search.add_argument("--loss", action="append", choices=LOSSES, help="the solver's loss, or only this one of them")
+    search.add_argument(
+        "--loss", action="append", choices=LOSS_FACTS, help="the solver's loss, or only this one of them"
+    )
     search.add_argument("--min-rows", type=int, metavar="N", help="the fewest rows that the solver takes (default: 1)")
     search.add_argument(
         "--excuse", dest="excuses", action="append", metavar="PATTERN", help="a warning that means 'not converged'"
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
     project = read_project()
     # The project's baseline gives way to data, and to saving a new one.
     file = args.baseline or (None if args.data or args.save_baseline else project.baseline)
-    baseline = file and read_baseline(file)
+    baseline = read_baseline(file) if file else None
     settings = _settings(args, replace(project.settings, seed=baseline.seed) if baseline else project.settings)
     data = _read_data(args)
     if not (named := args.solver or project.solver):

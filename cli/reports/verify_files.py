@@ -29,7 +29,16 @@ def write_json(path: Path, summary: Summary) -> None:
         "properties": [
             {
                 key: getattr(result, key)
-                for key in ("name", "statement", "status", "reason", "instances", "counts", "worst_error", "worst_share")
+                for key in (
+                    "name",
+                    "statement",
+                    "status",
+                    "reason",
+                    "instances",
+                    "counts",
+                    "worst_error",
+                    "worst_share",
+                )
             }
             for result in report.results
         ],
@@ -46,7 +55,10 @@ def _failure(failure: Failure, summary: Summary) -> dict[str, Any]:
     path = summary.paths.get(failure.key)
     return {
         "objective": failure.form,
-        **{key: getattr(failure, key) for key in ("kind", "fatal", "known", "hint", "threshold", "entries", "properties", "families")},
+        **{
+            key: getattr(failure, key)
+            for key in ("kind", "fatal", "known", "hint", "threshold", "entries", "properties", "families")
+        },
         "saved": path and str(path),
         "smallest": _example(failure.smallest),
         "worst": _example(failure.worst),

@@ -67,7 +67,9 @@ class Summary:
             rows += [
                 ("replay", printable(shlex.join(["lassoproof", "replay", str(path), spec_of(self.solver), *python])))
             ]
-            rows += [("script", printable(str(path.with_suffix(suffix_for(self.solver)))))] * (failure.smallest.instance is not None)
+            rows += [("script", printable(str(path.with_suffix(suffix_for(self.solver)))))] * (
+                failure.smallest.instance is not None
+            )
         return rows
 
 

@@ -67,7 +67,9 @@ def print_summary(summary: Summary) -> None:
     if skipped := [result for result in results if result.status == "skipped"]:
         # The reason matters where the user asked for these very properties.
         names = [f"{r.name} ({r.reason})" if summary.report.settings.properties else r.name for r in skipped]
-        console.print(Text(f"Skipped, as they do not apply or got no verdict: {', '.join(names)}\n", "dim"), soft_wrap=True)
+        console.print(
+            Text(f"Skipped, as they do not apply or got no verdict: {', '.join(names)}\n", "dim"), soft_wrap=True
+        )
     # What fails the run comes last, where the eye lands.
     for failure in sorted(summary.report.failures, key=lambda failure: failure.fatal):
         first, _, rest = as_text(failure, summary.rows(failure)).partition("\n")

@@ -28,7 +28,9 @@ def optimal(trial: Trial) -> None:
     """The objective is within the tolerance of its minimum, as a duality gap proves (Liu and Zhang, (3))."""
     fits = trial.fits()
     # What a few passes show to be wrong comes first, and what they cannot decide last.
-    for fit in sorted(fits, key=lambda fit: ("wrong", "right", "undecided").index(fit.quick_verdict.name) if fit.is_large else 0):
+    for fit in sorted(
+        fits, key=lambda fit: ("wrong", "right", "undecided").index(fit.quick_verdict.name) if fit.is_large else 0
+    ):
         trial.require_right(fit, "the answer")
 
 

@@ -42,7 +42,10 @@ def sign_flips(trial: Trial) -> None:
     signs = np.resize(np.array([1, -1, -1], dtype=np.int8), trial.problem.p)
     changed = replace(instance, X=dense(instance.X) * signs)
     if instance.y is not None:
-        changed, signs = replace(changed, y=-instance.y, offset=None if instance.offset is None else -instance.offset), -signs
+        changed, signs = (
+            replace(changed, y=-instance.y, offset=None if instance.offset is None else -instance.offset),
+            -signs,
+        )
     elif instance.a is not None:
         changed, signs = replace(changed, a=-instance.a * signs), -signs
     same_answer(trial, changed, "after changes of sign", lambda b: (b.T * signs).T)
@@ -56,7 +59,12 @@ def permutations(trial: Trial) -> None:
     if instance.a is not None and np.count_nonzero(np.abs(instance.a) == np.abs(instance.a).max()) > 1:
         columns = columns[::-1]  # The first of the largest entries of a defines the score, so their order matters.
     rows = np.roll(np.arange(problem.n), 1)
-    same_answer(trial, with_columns(with_rows(instance, rows), columns), "after reordering rows and columns", lambda b: b[columns])
+    same_answer(
+        trial,
+        with_columns(with_rows(instance, rows), columns),
+        "after reordering rows and columns",
+        lambda b: b[columns],
+    )
 
 
 def _no_rotation(subject: Subject) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,11 @@ def offset(trial: Trial) -> None:
     instance = trial.instance
     trial.assume(instance.offset is not None, "there is no offset")
     assert instance.y is not None
-    same_answer(trial, replace(stored(instance, dtype="float64"), y=instance.y - instance.offset, offset=None), "with y less the offset")
+    same_answer(
+        trial,
+        replace(stored(instance, dtype="float64"), y=instance.y - instance.offset, offset=None),
+        "with y less the offset",
+    )
 
 
 def _no_logistic(subject: Subject) -> str | None:
@@ -117,7 +122,7 @@ def _no_extension(subject: Subject) -> str | None:
 def plain_options(trial: Trial) -> None:
     """Each option at its plain value, spelt out as equal weights or a zero offset, gives the plain problem."""
     n, instance = trial.problem.n, without(trial.instance, OPTIONS["init"])
-    spelt_out = {"sample_weight": np.full(n, 3.0), "offset": np.zeros(n)}
+    spelt_out: dict[str, Any] = {"sample_weight": np.full(n, 3.0), "offset": np.zeros(n)}
     changed = replace(instance, **{name: value for name, value in spelt_out.items() if trial.subject.names(name)})
     for problem, fit in zip(trial.problems, trial.fits(changed), strict=True):
         trial.require_right(replace(fit, problem=problem), "on the plain problem, the answer")

@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from lassoproof.adapters.arrays import copy_in_order
 from lassoproof.properties.checks.equivariance import same_answer
+from lassoproof.properties.generation.varied import is_fair
 from lassoproof.properties.judging.comparing import dense
 from lassoproof.properties.judging.trial import Trial
-from lassoproof.properties.generation.varied import is_fair
 from lassoproof.properties.options import far_start
 from lassoproof.properties.posing import stored
 from lassoproof.properties.registry import holds, needs
@@ -28,7 +27,8 @@ def warm_start(trial: Trial) -> None:
     "sparse-storage",
     skip=lambda subject: None if "csc" in subject.layouts else "the `sparse` setting is off",
     every=12,
-    corollary=True, traits=(),
+    corollary=True,
+    traits=(),
 )
 def sparse_storage(trial: Trial) -> None:
     """X in sparse storage, by columns or by rows, gives the same objective and fitted values as X dense."""

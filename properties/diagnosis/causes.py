@@ -65,7 +65,9 @@ def cause_of(trial: Trial, fit: Answer) -> str:
     return AND.join(needed)
 
 
-def _removals(instance: Instance, subject: Subject, family: str) -> Iterator[tuple[str, Callable[[Instance], Instance]]]:
+def _removals(
+    instance: Instance, subject: Subject, family: str
+) -> Iterator[tuple[str, Callable[[Instance], Instance]]]:
     for option in options_on(instance):
         held = option.name in subject.held and getattr(instance, option.name) == subject.held[option.name]
         if option.name not in ("groups", "weights") and not held:

@@ -10,8 +10,8 @@ from lassoproof.properties.diagnosis.causes import cause_of, cause_of_stop
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.judging.findings import Call, Example, Extent
-from lassoproof.properties.options import options_on
 from lassoproof.properties.judging.trial import NoAnswer, Trial, Undecided, Unmet, Violation
+from lassoproof.properties.options import options_on
 from lassoproof.properties.registry import Property
 
 UNCHANGED = "inputs-unchanged"

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from lassoproof.adapters import Instance, Solver, arrays
-from lassoproof.properties.judging.findings import EXCUSED, KINDS, Example, Failure
 from lassoproof.properties.diagnosis.known import entry_of
-from lassoproof.properties.judging.findings import is_slow_at_size
+from lassoproof.properties.judging.findings import EXCUSED, KINDS, Example, Failure, is_slow_at_size
 from lassoproof.properties.options import OPTIONS
 from lassoproof.properties.settings import Settings
 
@@ -69,7 +68,9 @@ def details(failure: Failure, solver: Solver, settings: Settings) -> list[tuple[
         rows += [("note", "the solver said so itself, so this fails only a strict run")]
     if bounded := {} if isinstance(entry, Mapping) or not (failure.fatal or failure.known) else failure.entries:
         lines = [f'"{key}" = {{ reason = "why", {_keywords(bounds)} }}' for key, bounds in bounded.items()]
-        rows += [("to bound it" if failure.known else "to accept", "\n".join(["[tool.lassoproof.known-failures]", *lines]))]
+        rows += [
+            ("to bound it" if failure.known else "to accept", "\n".join(["[tool.lassoproof.known-failures]", *lines]))
+        ]
     return [(label, printable(text)) for label, text in rows if text]
 
 
@@ -114,7 +115,9 @@ def _inputs(instance: Instance, solver: Solver) -> list[tuple[str, str]]:
     arguments |= {name: value for name, value in instance.given().items() if name == "loss"}
     # Of a solver's many options, only those that are on would be read.
     hidden = {name for name, option in OPTIONS.items() if option.extends and not option.is_on(instance)}
-    shown = [(name, _show(value, True)) for name, value in arguments.items() if value is not None and name not in hidden]
+    shown = [
+        (name, _show(value, True)) for name, value in arguments.items() if value is not None and name not in hidden
+    ]
     return [("input", ", ".join([f"{X.shape[0]} × {X.shape[1]}", *storage])), *shown]
 
 

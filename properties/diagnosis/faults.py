@@ -1,19 +1,22 @@
 """Gather the examples of a run into faults, and decide which of them fail it."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from lassoproof.properties.diagnosis.causes import is_narrower
-from lassoproof.properties.diagnosis.known import bounds_for, entry_of, fails_at_once, is_within, known_keys, matching_keys
-from lassoproof.properties.judging.findings import key_of
-from lassoproof.properties.layouts import as_dense, entries_of
-from lassoproof.properties.families import LARGE
 
+from lassoproof.properties.diagnosis.causes import is_narrower
 from lassoproof.properties.diagnosis.checking import Checked
+from lassoproof.properties.diagnosis.known import (
+    bounds_for,
+    entry_of,
+    fails_at_once,
+    is_within,
+    known_keys,
+    matching_keys,
+)
 from lassoproof.properties.diagnosis.simplifications import READABLE, complexity
-from lassoproof.properties.families import DATA, FAMILIES
-from lassoproof.properties.forms import INTERVALS, OBJECTIVES
-from lassoproof.properties.judging.findings import EXCUSED, EXCUSED_SHARE, KINDS, Example, Failure
+from lassoproof.properties.families import DATA, FAMILIES, LARGE
+from lassoproof.properties.judging.findings import EXCUSED, EXCUSED_SHARE, Example, Failure, key_of
+from lassoproof.properties.layouts import as_dense, entries_of
 from lassoproof.properties.registry import PROPERTIES
 from lassoproof.properties.settings import Settings
 

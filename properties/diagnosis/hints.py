@@ -11,7 +11,7 @@ from lassoproof import Problem, certify
 from lassoproof.adapters import Instance
 from lassoproof.arrays import Floats
 from lassoproof.properties.judging.findings import Example
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 from lassoproof.properties.options import options_on, without
 from lassoproof.properties.posing import column_scales, last_problem, times, tuned_to
 
@@ -86,15 +86,19 @@ def _reweighted(instance: Instance, power: float) -> Instance:
 def _with_signed_labels(instance: Instance) -> Instance:
     """Under log(1 + exp(−y·η)), a row labelled 0 adds only a constant."""
     assert instance.y is not None
-    ones = replace(instance, sample_weight=instance.y * (1 if instance.sample_weight is None else instance.sample_weight))
+    ones = replace(
+        instance, sample_weight=instance.y * (1 if instance.sample_weight is None else instance.sample_weight)
+    )
     return times(ones, _total(instance) / _total(ones))
 
 
 def _with_unasked(instance: Instance, coef: Floats, on: dict[str, bool]) -> Iterator[tuple[str, Reading]]:
     """With these switches on: as it is, at the lam that the answer implies, and with the ridge term that it implies."""
+
     def hint(more: list[str], names: list[str]) -> str:
         listed = " and ".join([*map(UNASKED.__getitem__, on), *more])
-        return f"with {listed}. Name {' and '.join(f'`{name}`' for name in [*on, *names])} and pass that on, or turn it off."
+        parameters = " and ".join(f"`{name}`" for name in [*on, *names])
+        return f"with {listed}. Name {parameters} and pass that on, or turn it off."
 
     def reading(factor: float, **changes: float) -> Reading:
         return lambda i: times(replace(i, **on, **changes), factor)  # type: ignore[arg-type]
@@ -106,10 +110,14 @@ def _with_unasked(instance: Instance, coef: Floats, on: dict[str, bool]) -> Iter
     # At an optimum, each active group has ⟨c_j, b_j⟩ = lam·w_j (α ‖b_j‖_q + (1 − α) ‖b_j‖²).
     eta = problem.X @ b + (0.0 if instance.offset is None else instance.offset)
     eta = eta + (problem.best_intercept(b) if problem.fit_intercept else 0.0)
-    residual = (problem.y - LOSSES[instance.loss].mean(eta)).T * (1 if instance.sample_weight is None else instance.sample_weight)
+    residual = (problem.y - LOSS_FACTS[instance.loss].mean(eta)).T * (
+        1 if instance.sample_weight is None else instance.sample_weight
+    )
     penalty = problem.penalty
     active = (penalty.norms(b) > 0) & (penalty.weights > 0)
-    work = penalty.sums(b * (problem.X.T @ residual.T))[active] / _total(instance) / penalty.weights[active] / problem.lam
+    work = (
+        penalty.sums(b * (problem.X.T @ residual.T))[active] / _total(instance) / penalty.weights[active] / problem.lam
+    )
     terms = np.column_stack([penalty.norms(b), penalty.sums(b * b)])[active]
     if not (active.any() and np.isfinite(work).all() and np.isfinite(terms).all()):
         return

@@ -6,20 +6,20 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lassoproof.adapters import WorkerSolver
+from lassoproof.properties.diagnosis.causes import is_narrower
 from lassoproof.properties.diagnosis.checking import Ending, check_case
 from lassoproof.properties.diagnosis.faults import Fault
 from lassoproof.properties.diagnosis.known import fails_at_once, known_keys
-from lassoproof.properties.diagnosis.causes import is_narrower
-from lassoproof.properties.diagnosis.thresholds import thresholds
-from lassoproof.properties.generation.varied import is_fair
-from lassoproof.properties.judging.verdicts import SMALL
-from lassoproof.properties.layouts import entries_of
-from lassoproof.properties.options import is_plain
 from lassoproof.properties.diagnosis.simplifications import shrink
+from lassoproof.properties.diagnosis.thresholds import thresholds
 from lassoproof.properties.families import DATA, FLOAT64, family_of
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.generation.varied import is_fair
 from lassoproof.properties.judging.findings import Example, lost_process
+from lassoproof.properties.judging.verdicts import SMALL
+from lassoproof.properties.layouts import entries_of
+from lassoproof.properties.options import is_plain
 from lassoproof.properties.posing import last_problem
 from lassoproof.properties.registry import PROPERTIES
 

@@ -13,10 +13,16 @@ import numpy as np
 from lassoproof.adapters import Instance
 from lassoproof.arrays import Integers
 from lassoproof.properties.generation.case import Case
-from lassoproof.properties.judging.comparing import dense
 from lassoproof.properties.layouts import as_dense, entries_of, in_layout, layout_of
 from lassoproof.properties.options import options_on, rounded, without
-from lassoproof.properties.posing import retuned, stored, with_rows, problems_of, times, tuned_to, tunings_of, with_columns
+from lassoproof.properties.posing import (
+    retuned,
+    stored,
+    tuned_to,
+    tunings_of,
+    with_columns,
+    with_rows,
+)
 
 #: The most entries of X for which single rows, columns and numbers are worth a try.
 READABLE = 100

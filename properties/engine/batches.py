@@ -5,21 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from hypothesis import strategies as st
+
+from lassoproof.adapters.worker import TIME_LIMIT
 from lassoproof.properties.diagnosis.checking import Checked, check_case
 from lassoproof.properties.engine.brake import Brake
-from lassoproof.properties.forms import form_of
+from lassoproof.properties.families import LARGE
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.data import Dataset, data_cases
-from lassoproof.properties.generation.sampling import sample
-from lassoproof.properties.generation.source import INSTANCES
-from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.registry import Property
-from hypothesis import strategies as st
-from lassoproof.adapters.worker import TIME_LIMIT
-from lassoproof.properties.families import LARGE
 from lassoproof.properties.generation.large import Rung, ladders, large_case
 from lassoproof.properties.generation.sampling import steer
+from lassoproof.properties.generation.source import INSTANCES
+from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.generation.varied import varied
+from lassoproof.properties.registry import Property
 
 #: A solver's further objectives get this share of the instances that its first one gets.
 FURTHER_SHARE = 1 / 8

@@ -16,21 +16,20 @@ from lassoproof.properties.checks import PROPERTIES
 from lassoproof.properties.diagnosis.causes import explanation
 from lassoproof.properties.diagnosis.checking import Checked
 from lassoproof.properties.diagnosis.faults import Faults
-from lassoproof.properties.diagnosis.known import check_known_failures
 from lassoproof.properties.diagnosis.hints import hint_for
+from lassoproof.properties.diagnosis.known import check_known_failures
 from lassoproof.properties.diagnosis.shrinking import make_smallest
 from lassoproof.properties.engine.batches import Batch, data_batches, drawn_batches, saved_batches
 from lassoproof.properties.engine.brake import LOST, Brake
-from lassoproof.properties.engine.scope import scope_of
-from lassoproof.properties.families import LARGE
-from lassoproof.properties.judging.findings import is_excusable
 from lassoproof.properties.engine.events import Event, Finished, Found, Progress, Shrinking
 from lassoproof.properties.engine.report import PropertyResult, Report
+from lassoproof.properties.engine.scope import scope_of
+from lassoproof.properties.families import LARGE
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.data import Dataset
 from lassoproof.properties.generation.source import INSTANCES
 from lassoproof.properties.generation.subject import subjects_of
-from lassoproof.properties.judging.findings import EXCUSED, Call, Failure
+from lassoproof.properties.judging.findings import EXCUSED, Call, Failure, is_excusable
 from lassoproof.properties.own_solvers import OwnSolver, resolve
 from lassoproof.properties.registry import Property
 from lassoproof.properties.settings import Settings

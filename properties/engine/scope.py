@@ -12,7 +12,7 @@ from lassoproof.properties.layouts import SPARSE
 
 
 def scope_of(subjects: Sequence[Subject], calls: Sequence[Call], varied: Collection[str], too_slow: int) -> list[str]:
-    """`varied` are the parameters that took more than their plainest value, and `too_slow` counts instances left out."""
+    """`varied` are the parameters that were not always plain, and `too_slow` counts instances left out."""
     if subjects[0].form == INTERVALS:
         return []
     return [line for line in (_reach(calls, too_slow), _excused(calls), *_unvaried(subjects[0], varied)) if line]
@@ -49,4 +49,7 @@ def _unvaried(subject: Subject, varied: Collection[str]) -> list[str]:
         "read-only": True in factors["read_only"],
     }
     off = [name for name, on in settings.items() if not on]
-    return [f"Never varied: {', '.join(parameters)}." * bool(parameters), f"Settings left off: {', '.join(off)}." * bool(off)]
+    return [
+        f"Never varied: {', '.join(parameters)}." * bool(parameters),
+        f"Settings left off: {', '.join(off)}." * bool(off),
+    ]

@@ -1,6 +1,5 @@
 """The small drawn cases, which most properties share."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.designs import pick
 from lassoproof.properties.generation.strategies import constrained_problems, problems, scaled_problems, score_problems
 from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.posing import instance_of, problems_of, tuned_to
+from lassoproof.properties.posing import instance_of, tuned_to
 
 
 def case_of(problem: Objective, subject: Subject, **extras: Any) -> Case:

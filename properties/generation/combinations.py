@@ -12,7 +12,7 @@ import numpy as np
 from lassoproof.adapters import Instance
 from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.layouts import layout_of
-from lassoproof.properties.options import OPTIONS, with_option, without
+from lassoproof.properties.options import OPTIONS, with_option
 from lassoproof.properties.posing import stored
 
 #: A value for each factor: whether an option is on, or else its value; and which layout and type of number.

@@ -12,7 +12,7 @@ from lassoproof.properties.families import DATA
 from lassoproof.properties.forms import CONSTRAINED, PATHS, SCORES, SIMULTANEOUS
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.posing import typical_lam, instance_of, problems_of, tuned_to
+from lassoproof.properties.posing import instance_of, problems_of, tuned_to, typical_lam
 
 #: Shares of lam_max. A solver's further objectives get the first three.
 SHARES = (0.2, 0.5, 0.05, 0.9, 0.1, 0.02, 0.01)

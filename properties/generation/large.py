@@ -102,7 +102,7 @@ def large_case(subject: Subject, rung: Rung) -> Case:
 
 
 def _with_a_returning_column(instance: Instance, seed: int) -> Instance:
-    """The first column stands in for the next two, so it enters first and then leaves. It returns with the other sign."""
+    """The first column stands in for the next two, so it enters early, leaves, and returns with the other sign."""
     assert instance.y is not None
     X, n = instance.X.copy(), len(instance.y)
     if X.shape[1] < 3 or instance.loss != "squared":

@@ -16,11 +16,9 @@ from lassoproof.adapters import Instance
 from lassoproof.arrays import Booleans, Floats, length
 from lassoproof.properties.forms import CONSTRAINED, PATHS, SCORES, SIMULTANEOUS
 from lassoproof.properties.generation.combinations import Combination, with_options
-from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.layouts import SPARSE
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 from lassoproof.properties.options import feasible
-
 
 ATTEMPTS = 50
 
@@ -77,11 +75,13 @@ def _attempt(form: str, recipe: Recipe, combination: Combination, q: float, rng:
     groups = np.arange(p) // recipe.group_size if combination.get("groups") else None
     blank = Instance(X, rng.standard_normal((n, *responses)), 1.0, q, groups)
     instance = with_options(blank, combination, rng)
-    penalty, loss = _penalty(instance), LOSSES[instance.loss]
+    penalty, loss = _penalty(instance), LOSS_FACTS[instance.loss]
     b = _coefficients(instance, penalty, recipe.support, rng)
 
     # y follows Xb more strongly than the fit does, as it must where a penalty holds the fit back.
-    share = np.full(n, 1 / n) if instance.sample_weight is None else instance.sample_weight / instance.sample_weight.sum()
+    share = (
+        np.full(n, 1 / n) if instance.sample_weight is None else instance.sample_weight / instance.sample_weight.sum()
+    )
     base = (0.0 if instance.offset is None else instance.offset) + 0.5 * instance.fit_intercept + np.zeros_like(X @ b)
     y = loss.draw(rng, loss.mean(base + (1.25 if instance.loss == "squared" else 1.8) * (X @ b)))
     if instance.loss == "squared":
@@ -136,7 +136,7 @@ def _coefficients(instance: Instance, penalty: Penalty, support: int, rng: Gener
 
 def _residual(instance: Instance, y: Floats, eta: Floats, share: Floats) -> Floats:
     """θ at η, once any intercept has been fitted."""
-    loss = LOSSES[instance.loss]
+    loss = LOSS_FACTS[instance.loss]
     for _ in range(30 if instance.fit_intercept else 0):
         step = share @ (y - loss.mean(eta)) / (share @ loss.variance(loss.mean(eta)))
         eta = eta + np.clip(step, -1, 1)
@@ -146,7 +146,7 @@ def _residual(instance: Instance, y: Floats, eta: Floats, share: Floats) -> Floa
 
 
 def _subgradient(instance: Instance, penalty: Penalty, b: Floats, rng: Generator) -> Floats:
-    """One of the penalty's at b. Of the idle groups, a fifth are only just under their limit."""
+    """One of the penalty's at b. Some idle groups are only just under their limit."""
     alpha, tau, q = instance.l1_ratio, instance.sparse_ratio, penalty.q
     B, group = b.reshape(len(b), -1), penalty.index[:, None]
     norms = penalty.norms(b)[group]
@@ -154,7 +154,9 @@ def _subgradient(instance: Instance, penalty: Penalty, b: Floats, rng: Generator
     direction = np.where(norms > 0, np.sign(B) * (shares == 1 if q == math.inf else shares ** (q - 1)), 0.0)
     direction += (norms == 0) * rng.standard_normal(B.shape)
     count = len(penalty.labels)
-    nearness = np.where(norms > 0, 1.0, np.where(rng.random(count) < 0.2, 0.999, 0.95 * rng.random(count))[group])
+    # Far more of them than X has rows would only make every solver slow.
+    near = rng.random(count) < min(0.2, len(instance.X) / 8 / len(b))
+    nearness = np.where(norms > 0, 1.0, np.where(near, 0.999, np.minimum(rng.rayleigh(0.22, count), 0.9))[group])
     w = np.where(penalty.weights < math.inf, penalty.weights, 1.0)[group]
     lasso = (1 - tau) * w * direction / penalty.dual_norms(direction)[group] + tau * np.sign(direction) * (w > 0)
     slope = (alpha * nearness * lasso + (1 - alpha) * w * B).reshape(b.shape)

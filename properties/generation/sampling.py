@@ -100,7 +100,7 @@ def steer(strategy: SearchStrategy[T], score: Callable[[T], float], count: int, 
     def climb(value: T) -> None:
         hypothesis.target(score(value))
 
-    home = configuration.storage_directory(intent_to_write=False)
+    home: Any = configuration.storage_directory(intent_to_write=False)
     with tempfile.TemporaryDirectory() as folder:  # for the engine's cache
         configuration.set_hypothesis_home_dir(folder)
         try:

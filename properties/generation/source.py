@@ -7,9 +7,9 @@ from hypothesis.strategies import SearchStrategy
 
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.cases import cases
-from lassoproof.properties.generation.varied import varied
 from lassoproof.properties.generation.sampling import sample
 from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.generation.varied import varied
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from lassoproof import ConstrainedProblem, Objective, Problem, ScaledProblem, ScoreProblem
-from lassoproof.arrays import Floats, Integers, length
+from lassoproof.arrays import Floats, Integers
 from lassoproof.properties.families import FLOAT64, family_of
 from lassoproof.properties.generation.designs import (
     MAX_COLUMNS,
@@ -29,10 +29,10 @@ from lassoproof.properties.posing import typical_lam
 P = TypeVar("P", bound=Objective)
 
 QS = (1.0, 2.0, math.inf, 1.0, 2.0, math.inf, 1.5, 3.0, 1.5, 3.0, 1.01, 1.99, 2.01, 100.0)
+#: Either side of lam_max, where a test for zero is easily off.
+EDGE = (1 - 1e-9, 1 + 1e-9, 0.5)
 #: Values of lam, as shares of lam_max.
-LAM_SHARES = (0.5, 0.25, 0.1, 0.5, 0.25, 0.1, 0.75, 0.9, 0.99, 0.05, 0.05, 0.02, 0.01, 0.003, 1.0, 1.5)
-#: Either side of the boundary, where a test for zero is easily off.
-LAM_SHARES += (0.5, 0.25, 0.1, 1 - 1e-9, 1 + 1e-9)
+LAM_SHARES = (0.5, 0.25, 0.1, 0.5, 0.25, 0.1, 0.75, 0.9, 0.99, 0.05, 0.05, 0.02, 0.01, 0.003, 1.0, 1.5, *EDGE)
 TINY_LAM_SHARES = (0.0, 0.0, 1e-4, 1e-5, 2e-6)
 
 

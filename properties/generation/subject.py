@@ -5,20 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from lassoproof.adapters import Instance
-from lassoproof.properties.forms import form_of
-from lassoproof.properties.layouts import DENSE, SPARSE
-from lassoproof.properties.losses import LOSSES
-from lassoproof.properties.options import OPTIONS, options_on
-
-from lassoproof.adapters import Solver
+from lassoproof.adapters import Instance, Solver
 from lassoproof.properties.forms import (
     FORMS,
     INTERVALS,
-    SCORES,
     SIMULTANEOUS,
+    form_of,
 )
 from lassoproof.properties.generation.strategies import QS
+from lassoproof.properties.layouts import DENSE, SPARSE
+from lassoproof.properties.losses import LOSS_FACTS
+from lassoproof.properties.options import OPTIONS, options_on
 from lassoproof.properties.settings import Settings
 
 
@@ -47,7 +44,7 @@ class Subject:
         if "loss" in self.solver.fixed:
             return (self.solver.fixed["loss"],)
         if self.names("loss"):
-            return tuple(loss for loss in LOSSES if loss in (self.settings.loss or LOSSES))
+            return tuple(loss for loss in LOSS_FACTS if loss in (self.settings.loss or LOSS_FACTS))
         return tuple(self.settings.loss or ["squared"]) if self.form in OPTIONS["loss"].forms else ("squared",)
 
     @property
@@ -79,7 +76,7 @@ def subjects_of(solver: Solver, settings: Settings) -> list[Subject]:
     if not forms:
         pairs = ", ".join(f"({response}, {tuning})" for response, tuning in FORMS)
         raise ValueError(f"{solver.name} names no objective: it must take one of the pairs {pairs}")
-    if "squared" not in (settings.loss or LOSSES):
+    if "squared" not in (settings.loss or LOSS_FACTS):
         forms = [form for form in forms if form in OPTIONS["loss"].forms] or forms
     subjects = [Subject(solver, form, settings, form == forms[0]) for form in forms]
     for subject in subjects:
@@ -91,8 +88,10 @@ def _check_held(subject: Subject) -> None:
     name, asked = subject.solver.name, subject.settings.loss
     if not subject.names("loss") and len(subject.losses) > 1:
         raise ValueError(f"{name} does not name `loss`, so give the one loss that it minimises")
-    if not set(subject.losses) <= set(LOSSES) or (subject.primary and asked and subject.losses[0] not in asked):
-        raise ValueError(f"{name} cannot be checked on {', '.join(asked or LOSSES)}: its loss is {subject.losses[0]}")
+    if not set(subject.losses) <= set(LOSS_FACTS) or (subject.primary and asked and subject.losses[0] not in asked):
+        raise ValueError(
+            f"{name} cannot be checked on {', '.join(asked or LOSS_FACTS)}: its loss is {subject.losses[0]}"
+        )
     for option in map(OPTIONS.__getitem__, subject.held):
         if option.per or subject.form not in option.forms:
             raise ValueError(f"{name} cannot be checked with `{option.name}` held at that value: leave it unset")

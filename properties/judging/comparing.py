@@ -1,18 +1,16 @@
 """What two right answers have in common, and other pieces that several properties use."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lassoproof import Objective, Problem
-from lassoproof.properties.layouts import MOST_DENSE_ENTRIES, as_dense, entries_of
 from lassoproof.adapters.arrays import is_sparse
-from lassoproof.arrays import Floats, length
-from lassoproof.certificate.dual import MAX_DENSE_ENTRIES
+from lassoproof.arrays import Floats
 from lassoproof.properties.judging.trial import Trial, Unmet
 from lassoproof.properties.judging.verdicts import Answer
+from lassoproof.properties.layouts import MOST_DENSE_ENTRIES, as_dense, entries_of
 
 
 def agree(trial: Trial, fit: Answer, other: Floats, where: str) -> None:
@@ -38,7 +36,7 @@ def solves(trial: Trial, fit: Answer, problem: Objective, coef: Floats, what: st
 def fitted_distance(problem: Objective, change: Floats) -> float:
     """Half the mean square of X·change, under any sample weights, and less what an intercept would absorb."""
     weight = problem.sample_weight if isinstance(problem, Problem) else None
-    moved = problem.X @ change
+    moved = np.asarray(problem.X @ change)
     if isinstance(problem, Problem) and problem.fit_intercept:
         moved = moved - np.average(moved, weights=weight)
     return float(np.sum(np.average(moved**2, axis=0, weights=weight))) / 2

@@ -10,7 +10,7 @@ import numpy as np
 from lassoproof import ConstrainedProblem, Objective, Penalty, Problem, ScoreProblem
 from lassoproof.arrays import Floats, dense_columns
 from lassoproof.properties.layouts import MOST_DENSE_ENTRIES
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 
 ROUNDS, STEPS = 8, 40
 #: How many violating groups may join the active ones in a round.
@@ -51,12 +51,12 @@ def _as_penalised(problem: Objective, coef: Floats) -> Problem | None:
 
 def _round(problem: Problem, coef: Floats) -> Floats:
     """Accelerated steps on the active groups and those that most want to enter."""
-    loss, penalty, n = LOSSES[problem.loss.name], problem.penalty.finest, problem.n
+    loss, penalty, n = LOSS_FACTS[problem.loss.name], problem.penalty.finest, problem.n
     share = np.ones(n) if problem.sample_weight is None else problem.sample_weight
     share = (share / share.sum())[:, None]
     B, y = coef.reshape(problem.p, -1), problem.y.reshape(n, -1)
     offset = 0.0 if problem.offset is None else problem.offset[:, None]
-    eta = problem.X @ B + offset + (problem.best_intercept(coef) if problem.fit_intercept else 0.0)
+    eta = np.asarray(problem.X @ B) + offset + (problem.best_intercept(coef) if problem.fit_intercept else 0.0)
     pull = np.asarray(problem.X.T @ (share * (y - loss.mean(eta))))
     lower, upper = (np.broadcast_to(bound, problem.p)[:, None] for bound in (problem.lower, problem.upper))
     pull[((pull < 0) & (lower == 0)) | ((pull > 0) & (upper == 0))] = 0.0

@@ -57,7 +57,10 @@ def _chatter(subject: Subject) -> set[str]:
         outcome, problem = subject.solver.call(instance), last_problem(instance)
         if outcome.coef is not None and outcome.coef.size == np.prod(problem.coef_shape):
             coef, tolerance = outcome.coef.reshape(problem.coef_shape), subject.settings.tolerance
-            if np.isfinite(coef).all() and certify(problem, coef * column_scales(instance), tol=tolerance).gap <= tolerance:
+            if (
+                np.isfinite(coef).all()
+                and certify(problem, coef * column_scales(instance), tol=tolerance).gap <= tolerance
+            ):
                 said |= statements(subject, outcome)
     return said
 
@@ -70,6 +73,6 @@ def _easy(subject: Subject, columns: int) -> Instance:
     tuning = {"radius": 1.0} if form in CONSTRAINED else {"lams": np.ones(1)} if form in PATHS else {"lam": 1.0}
     tuning = {"lam0": 1.0} if form.startswith("scaled") else tuning
     if form in SCORES:
-        return Instance(np.column_stack([y, X]), a=np.eye(1, columns + 1)[0], **tuning)  # type: ignore[arg-type]
+        return Instance(np.column_stack([y, X]), a=np.eye(1, columns + 1)[0], **tuning)
     y = np.column_stack([y, -y]) if form in SIMULTANEOUS else y
-    return Instance(X, y, q=subject.qs[0], **tuning)  # type: ignore[arg-type]
+    return Instance(X, y, q=subject.qs[0], **tuning)

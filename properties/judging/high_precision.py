@@ -9,12 +9,12 @@ import numpy as np
 from lassoproof import ConstrainedProblem, Objective, Problem, ScoreProblem
 from lassoproof.arrays import Floats, dense_columns
 from lassoproof.properties.judging.findings import Evidence
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 
 DIGITS = 60
 ZERO = Decimal(0)
 
-_decimals = np.frompyfunc(Decimal, 1, 1)
+_decimals: Any = np.frompyfunc(Decimal, 1, 1)
 
 
 #: Past this many products, decimals take seconds. The core's own objective is then used, which is right to its last
@@ -68,11 +68,17 @@ def _objective(problem: Objective, b: Any, intercept: Floats | None) -> Decimal:
         eta += _decimals(dense_columns(problem.X, column)) @ b[column]
     if extended and extended.offset is not None:
         eta += _decimals(extended.offset)
-    s = _decimals(np.ones(problem.n) if not extended or extended.sample_weight is None else extended.sample_weight)
-    losses = np.frompyfunc(LOSSES[extended.loss.name if extended else "squared"].exact, 2, 1)(_decimals(problem.y), eta)
+    s: Any = _decimals(np.ones(problem.n) if not extended or extended.sample_weight is None else extended.sample_weight)
+    losses: Any = np.frompyfunc(LOSS_FACTS[extended.loss.name if extended else "squared"].exact, 2, 1)(
+        _decimals(problem.y), eta
+    )
     loss: Decimal = (losses.T * s).sum() / s.sum()
     penalty = _penalty(problem, b)
-    return ((2 * loss).sqrt() if problem.scaled else loss) + Decimal(problem.strength) * penalty if penalty.is_finite() else penalty
+    return (
+        ((2 * loss).sqrt() if problem.scaled else loss) + Decimal(problem.strength) * penalty
+        if penalty.is_finite()
+        else penalty
+    )
 
 
 def _penalty(problem: Objective, b: Any) -> Decimal:

@@ -19,7 +19,11 @@ WORKING_COLUMNS, ROUNDS = 150, 12
 def optimum(problem: Objective) -> Solution | None:
     """The best point that the reference can afford, with its certified gap, or None where it has none to give."""
     try:
-        return _reference(problem) if problem.p <= 2 * WORKING_COLUMNS or not is_plain(instance_of(problem)) else _on_working_sets(problem)
+        return (
+            _reference(problem)
+            if problem.p <= 2 * WORKING_COLUMNS or not is_plain(instance_of(problem))
+            else _on_working_sets(problem)
+        )
     except (NoOptimumError, NotCertifiedError, TooLargeError):
         return None
 

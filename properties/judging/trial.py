@@ -12,12 +12,12 @@ from lassoproof.adapters import Instance, Outcome
 from lassoproof.arrays import Floats
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.subject import Subject
+from lassoproof.properties.judging.excuses import is_excused, statements
 from lassoproof.properties.judging.findings import Evidence, Kind
 from lassoproof.properties.judging.oracle import EXACT, optimum
 from lassoproof.properties.judging.verdicts import Answer
 from lassoproof.properties.options import is_plain
 from lassoproof.properties.posing import best_intercept, column_scales, instance_of, is_centred, problems_of
-from lassoproof.properties.judging.excuses import is_excused, statements
 
 #: No problem in range has an answer so large, and arithmetic on one overflows.
 DIVERGED = 1e250
@@ -137,7 +137,9 @@ class Trial:
             kind: Kind = "announced" if is_excused(self.subject, outcome) else "malformed"
             raise NoAnswer(kind, str(flaw), instance, outcome) from None
         answers = [
-            Answer(problem, b, self.tolerance, instance, outcome, c, warned=bool(statements(self.subject, outcome, row)))
+            Answer(
+                problem, b, self.tolerance, instance, outcome, c, warned=bool(statements(self.subject, outcome, row))
+            )
             for row, (problem, b, c) in enumerate(zip(problems, coefs, intercepts, strict=True))
         ]
         if instance is self.case.instance and "optimum" in self.case.extras:

@@ -10,12 +10,12 @@ import numpy as np
 from lassoproof import Certificate, Objective, Problem, certify
 from lassoproof.adapters import Instance, Outcome
 from lassoproof.arrays import Floats
+from lassoproof.properties.judging.descent import descended
 from lassoproof.properties.judging.findings import Evidence
 from lassoproof.properties.judging.high_precision import confirm, intercept_cost
-from lassoproof.properties.judging.descent import descended
+from lassoproof.properties.judging.oracle import EXACT, optimum
 from lassoproof.properties.layouts import entries_of
 from lassoproof.properties.posing import best_intercept, column_scales
-from lassoproof.properties.judging.oracle import EXACT, optimum
 
 #: A problem with more entries, or a path with more lams, is judged by the quickest means first.
 SMALL, SHORT = 8000, 7
@@ -72,8 +72,10 @@ class Answer:
     def quick_verdict(self) -> Verdict:
         """The verdict as far as a few passes over X give it: from a first dual point, or from a better point nearby."""
         gap = certify(self.problem, self.coef, tol=math.inf).gap + self._intercept_error
-        for nearby in (lambda: self.planted, lambda: descended(self.problem, self.coef)):
-            if gap > self.tolerance and (point := nearby()) is not None:
+        for planted in (True, False):
+            if gap <= self.tolerance:
+                break
+            if (point := self.planted if planted else descended(self.problem, self.coef)) is not None:
                 if evidence := confirm(self.problem, self.coef, point, self.tolerance, self.intercept):
                     return self._wrong(evidence)
                 dual = certify(self.problem, point, tol=math.inf).dual
@@ -106,13 +108,17 @@ class Answer:
             own, other = (best_intercept(instance, self.problem, point) for point in (self.coef, better))
             evidence = replace(evidence, best_intercept=own, better_intercept=other)
         lam = None if instance.lams is None else self.problem.strength
-        evidence = replace(evidence, coef=self.coef / scales, better=None if better is None else better / scales, lam=lam)
+        evidence = replace(
+            evidence, coef=self.coef / scales, better=None if better is None else better / scales, lam=lam
+        )
         return Verdict("wrong", evidence.error, evidence)
 
     def _kkt_evidence(self) -> Evidence | None:
         """With no reference, a KKT residual past its bound still proves a penalised answer wrong."""
         kkt = self.certificate.kkt
-        if not (isinstance(self.problem, Problem) and "quadratic" in self.problem.traits) or kkt <= 2 * kkt_bound(self.tolerance):
+        if not (isinstance(self.problem, Problem) and "quadratic" in self.problem.traits) or kkt <= 2 * kkt_bound(
+            self.tolerance
+        ):
             return None
         summary = f"its KKT residual is {kkt:.3g}, and no answer within the tolerance has one so large"
         return Evidence(self.coef, self.certificate.objective, None, None, min(kkt, 1.0) ** 2 / 4, summary)

@@ -10,17 +10,15 @@ from lassoproof.properties.checks import PROPERTIES
 from lassoproof.properties.diagnosis.checking import check_case
 from lassoproof.properties.diagnosis.known import known_keys
 from lassoproof.properties.engine.report import Report
+from lassoproof.properties.families import LARGE
 from lassoproof.properties.forms import OBJECTIVES, form_of
 from lassoproof.properties.generation.case import Case
-from lassoproof.properties.generation.cases import cases
-from lassoproof.properties.generation.sampling import sample
+from lassoproof.properties.generation.source import INSTANCES
 from lassoproof.properties.generation.subject import Subject, subjects_of
 from lassoproof.properties.judging.findings import KINDS, Example, Failure, lost_process
 from lassoproof.properties.settings import Settings
 from lassoproof.properties.storage.baseline_speed import measure_speed, slowdown
 from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record
-from lassoproof.properties.families import LARGE
-from lassoproof.properties.generation.source import INSTANCES
 
 KIND = "baseline"
 CASES = 200

@@ -11,7 +11,7 @@ from lassoproof.adapters import Instance, Solver
 from lassoproof.properties.forms import SIMULTANEOUS
 from lassoproof.properties.generation.data import Dataset, data_cases
 from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 
 SHAPES = ((20, 10), (100, 200), (200, 2000))
 #: A shape is left out, with all larger ones, if a round takes more seconds than this.
@@ -26,7 +26,7 @@ def measure_speed(subjects: Iterable[Subject], names: Collection[str] | None = N
 
     With `names`, just those workloads are timed, however slow they are.
     """
-    speed = {}
+    speed: dict[str, list[float]] = {}
     for name, solver, instances in _workloads(subjects):
         if (names is None or name in names) and _seconds(solver, instances):  # This round also lets it compile.
             if names is None and speed and _seconds(solver, instances) > LONGEST_ROUND:
@@ -60,7 +60,9 @@ def _workloads(subjects: Iterable[Subject]) -> Iterator[tuple[str, Solver, list[
             random = np.random.RandomState(0)  # NumPy keeps this generator's stream the same in every release.
             X = random.randn(n, p)
             y = X[:, :5] @ random.randn(5, 3) + random.randn(n, 3)
-            data = Dataset(X, y if subject.form in SIMULTANEOUS else LOSSES[subject.losses[0]].response(y[:, 0].copy()))
+            data = Dataset(
+                X, y if subject.form in SIMULTANEOUS else LOSS_FACTS[subject.losses[0]].response(y[:, 0].copy())
+            )
             instances = [case.instance for case in data_cases(data, replace(subject, primary=False)) if case.instance]
             yield f"{n} × {p} problems", subject.solver, instances
 

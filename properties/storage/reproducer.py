@@ -9,7 +9,7 @@ from lassoproof.adapters import Instance, Solver, arrays
 from lassoproof.adapters.worker import TIME_LIMIT
 from lassoproof.properties.diagnosis.describe import printable
 from lassoproof.properties.judging.findings import Evidence, Example
-from lassoproof.properties.losses import LOSSES
+from lassoproof.properties.losses import LOSS_FACTS
 from lassoproof.properties.posing import column_scales, last_problem, tuned_to
 from lassoproof.properties.storage.languages import PYTHON, Language, R
 from lassoproof.properties.storage.reproducer_solver import r_source, solver_code
@@ -84,7 +84,7 @@ def _checks(example: Example, instance: Instance, tolerance: float, language: La
         return []
     row = (instance.X.shape[1], *np.shape(instance.y)[1:])  # type: ignore[arg-type]
     shape = row if instance.lams is None else (len(instance.lams), *row)
-    finite = "abs(sum({0})) < 1e300".format(f"({language.returned.format('intercept', 0)})")
+    finite = f"abs(sum({language.returned.format('intercept', 0)})) < 1e300"
     return [
         *language.preamble,
         language.require.format(language.has_shape(shape), "the coefficients are malformed"),
@@ -107,7 +107,11 @@ def _comparison(instance: Instance, evidence: Evidence, tolerance: float, langua
     lines += _penalty(instance, language)
     if isinstance(problem, ScoreProblem):
         lines += [f"y = {language.product.format('X', literal(problem.u))}"]
-        lines += [require(f"abs(sum(a * coef)) <= {tolerance:.3g} * (1 + sum(abs(a * coef)))", "the answer is not orthogonal to a")]
+        lines += [
+            require(
+                f"abs(sum(a * coef)) <= {tolerance:.3g} * (1 + sum(abs(a * coef)))", "the answer is not orthogonal to a"
+            )
+        ]
     if instance.radius is not None:
         lines += [require(f"penalty(coef) * (1 - {tolerance:.3g}) <= radius", "the penalty is past the radius")]
     for name, sign, bound in (("lower", "-", instance.lower), ("upper", "", instance.upper)):
@@ -116,7 +120,9 @@ def _comparison(instance: Instance, evidence: Evidence, tolerance: float, langua
             lines += [require(within, f"a coefficient is past its {name} bound")]
     if evidence.better is None:
         return lines
-    better = "objective(better, " + literal(0.0 if evidence.better_intercept is None else evidence.better_intercept) + ")"
+    better = (
+        "objective(better, " + literal(0.0 if evidence.better_intercept is None else evidence.better_intercept) + ")"
+    )
     returned = f"objective(coef, {intercept if instance.fit_intercept else 0})"
     return [
         *lines,
@@ -125,7 +131,10 @@ def _comparison(instance: Instance, evidence: Evidence, tolerance: float, langua
         f"as_returned = {returned}",
         f"at_better = {better}",
         language.show.format('"objective:", as_returned, "but", at_better, "at", better'),
-        require(f"as_returned <= at_better + {tolerance * (problem.objective_at_zero or 1):.3g}", "the answer is not optimal"),
+        require(
+            f"as_returned <= at_better + {tolerance * (problem.objective_at_zero or 1):.3g}",
+            "the answer is not optimal",
+        ),
     ]
 
 
@@ -136,7 +145,9 @@ def _penalty(instance: Instance, language: Language) -> list[str]:
     if penalty.q == 1 and (penalty.weights == 1).all() and alpha == 1:
         return [f"penalty = {function('b', 'sum(abs(b))')}"]
     peak = "max(abs(v))"
-    term = "w * " + (peak if penalty.q == np.inf else f"{peak} * sum((abs(v) / {peak}) ** {penalty.q}) ** (1 / {penalty.q})")
+    term = "w * " + (
+        peak if penalty.q == np.inf else f"{peak} * sum((abs(v) / {peak}) ** {penalty.q}) ** (1 / {penalty.q})"
+    )
     term = f"{1 - tau} * {term} + {tau} * (w > 0) * sum(abs(v))" if tau else term
     term = f"{alpha} * ({term}) + {1 - alpha} * w * sum(v**2) / 2" if alpha < 1 else term
     return [
@@ -153,10 +164,14 @@ def _objective(instance: Instance, language: Language) -> list[str]:
     constant = f"rep(constant, each = {n})" if language is R and several else "constant"
     eta = f"{language.product.format('X', 'b')} + {constant}" + " + offset" * (instance.offset is not None)
     losses = f"loss({'Y' if several else 'y'}, {eta})"
-    mean = f"sum({losses}) / {n}" if instance.sample_weight is None else f"sum(sample_weight * {losses}) / sum(sample_weight)"
+    mean = (
+        f"sum({losses}) / {n}"
+        if instance.sample_weight is None
+        else f"sum(sample_weight * {losses}) / sum(sample_weight)"
+    )
     penalised = f"penalty({f'b * {literal(column_scales(instance))}' if instance.standardize else 'b'})"
     whole = f"(2 * {mean}) ** 0.5 + lam0 * {penalised}" if instance.lam0 is not None else f"{mean} + lam * {penalised}"
     return [
-        f"loss = {function('y, eta', LOSSES[instance.loss].formula)}",
+        f"loss = {function('y, eta', LOSS_FACTS[instance.loss].formula)}",
         f"objective = {function('b, constant', mean if instance.radius is not None else whole)}",
     ]
