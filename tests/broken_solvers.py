@@ -388,3 +388,273 @@ def score_normalises_a(X, a, lam):
 @broken("nodewise")
 def score_has_the_wrong_sign(X, a, lam0):
     return -fast.solve(ScoreProblem(X, a, lam0=lam0)).coef
+
+
+# Size
+
+
+def right_path(X, y, lams, **options):
+    return fast.path(X, y, lams, **options).coefs
+
+
+@broken("optimal")
+def reads_1024_columns(X, y, lam):
+    return on_columns(slice(1024), X, y, lam)
+
+
+@broken("optimal")
+def keeps_100_coefficients(X, y, lam):
+    coef = right(X, y, lam)
+    coef[np.argsort(-np.abs(coef))[100:]] = 0
+    return coef
+
+
+@broken("optimal")
+def reads_2048_rows(X, y, lam):
+    return right(X[:2048], y[:2048], lam)
+
+
+@broken("optimal")
+def drops_the_last_partial_chunk_of_4096_rows(X, y, lam):
+    kept = len(y) // 4096 * 4096 or len(y)
+    return right(X[:kept], y[:kept], lam)
+
+
+@broken("optimal")
+def screens_a_wide_x_by_correlation_alone(X, y, lam):
+    c = np.abs(correlations(X, y))
+    return on_columns(c > 0.05 * lam if X.shape[1] > 2000 else slice(None), X, y, lam)
+
+
+@broken("optimal")
+def caps_a_group_at_64_columns(X, y, lam, groups):
+    coef = right(X, y, lam, 2, groups)
+    return coef * (np.bincount(groups) <= 64)[groups]
+
+
+@broken("optimal")
+def path_stops_at_the_tenth_lam(X, y, lams):
+    return right_path(X, y, np.maximum(lams, lams[:10][-1]))
+
+
+@broken("optimal")
+def a_column_that_left_a_long_path_never_returns(X, y, lams):
+    coefs = right_path(X, y, lams)
+    left = np.maximum.accumulate(np.maximum.accumulate(coefs != 0) & (coefs == 0))
+    return coefs * ~left if len(lams) > 20 else coefs
+
+
+# Excuses, degenerate inputs, and two options at once
+
+
+def fitted(X, y, lam, **options):
+    solution = fast.solve(Problem(X, y, lam, **options))
+    return {"coef": solution.coef, "intercept": solution.intercept}
+
+
+@broken("optimal")
+def wrong_but_chatty(X, y, lam):
+    warnings.warn("this interface may change in the next release", stacklevel=1)
+    return tied_columns_enter_only_once(X, y, lam) if X.shape[1] < 4 else right(X, y, lam)
+
+
+@broken("optimal")
+def wrong_and_always_doubtful(X, y, lam):
+    warnings.warn(f"may not have converged after {len(y)} steps", stacklevel=1)
+    return tied_columns_enter_only_once(X, y, lam) if X.shape[1] < 4 else right(X, y, lam)
+
+
+@broken("inputs-unchanged")
+def centres_x_in_place(X, y, lam, fit_intercept):
+    answer = fitted(X, y, lam, fit_intercept=fit_intercept)
+    if fit_intercept:
+        X -= X.mean(axis=0)
+    return answer
+
+
+@broken("optimal", sparse=True)
+def no_intercept_when_sparse(X, y, lam, fit_intercept):
+    return fitted(X, y, lam, fit_intercept=fit_intercept and not sp.issparse(X))
+
+
+@broken("optimal", float32=True)
+def no_intercept_from_a_warm_start_in_float32(X, y, lam, fit_intercept, init=None):
+    return fitted(X, y, lam, fit_intercept=fit_intercept and (init is None or X.dtype != np.float32))
+
+
+@broken("well-formed")
+def nan_for_a_constant_y(X, y, lam, fit_intercept):
+    answer = fitted(X, y, lam, fit_intercept=fit_intercept)
+    return answer | {"coef": answer["coef"] * np.nan} if fit_intercept and len(y) > 4 and np.ptp(y) == 0 else answer
+
+
+@broken("optimal", integer=True)
+def answers_in_the_dtype_of_x(X, y, lam):
+    return right(X, y, lam).astype(X.dtype)
+
+
+@broken("well-formed", read_only=True)
+def borrows_y_and_puts_it_back(X, y, lam):
+    y *= 2
+    coef = right(X, y, 2 * lam) / 2
+    y /= 2
+    return coef
+
+
+# The elastic net
+
+
+@broken("optimal")
+def ridge_term_not_halved(X, y, lam, l1_ratio):
+    return fitted(X, y, lam * (2 - l1_ratio), l1_ratio=l1_ratio / (2 - l1_ratio))
+
+
+@broken("ridge-unique")
+def rescales_as_the_first_elastic_net_paper_does(X, y, lam, l1_ratio):
+    return fitted(X, y, lam, l1_ratio=l1_ratio)["coef"] * (1 + lam * (1 - l1_ratio))
+
+
+@broken("ridge-duplicates")
+def merges_duplicate_columns_under_a_ridge_term(X, y, lam, l1_ratio):
+    first = np.sort(np.unique(X, axis=1, return_index=True)[1])
+    coef = np.zeros(X.shape[1])
+    coef[first] = fitted(X[:, first], y, lam, l1_ratio=l1_ratio)["coef"]
+    return coef
+
+
+@broken("plain-options")
+def keeps_a_little_ridge_at_l1_ratio_one(X, y, lam, l1_ratio):
+    return fitted(X, y, lam, l1_ratio=min(l1_ratio, 0.95))
+
+
+# Sparse groups
+
+
+@broken("optimal")
+def sparse_ratio_read_backwards(X, y, lam, groups, sparse_ratio):
+    return fitted(X, y, lam, groups=groups, sparse_ratio=(1 - sparse_ratio) % 1)
+
+
+@broken("optimal")
+def thresholds_entries_after_shrinking_the_group(X, y, lam, groups, sparse_ratio):
+    coef = right(X, y, lam * max(1 - sparse_ratio, 0.01), 2, groups)
+    steps = len(y) / np.where(X.any(axis=0), (X * X).sum(axis=0), 1)
+    return np.sign(coef) * np.maximum(np.abs(coef) - lam * sparse_ratio * steps, 0)
+
+
+# Bounds
+
+
+@broken("optimal")
+def clips_the_free_answer_at_zero(X, y, lam, positive):
+    return np.maximum(right(X, y, lam), 0 if positive else -np.inf)
+
+
+@broken("optimal")
+def forgets_positive_from_a_warm_start(X, y, lam, positive, init=None):
+    return fitted(X, y, lam, positive=positive and init is None)
+
+
+@broken("optimal")
+def clips_the_free_answer_to_its_bounds(X, y, lam, lower, upper):
+    return np.clip(right(X, y, lam), lower, upper)
+
+
+@broken("optimal")
+def takes_the_first_bound_for_all(X, y, lam, upper):
+    return fitted(X, y, lam, upper=upper[0])
+
+
+@broken("slack-bounds")
+def any_lower_bound_means_positive(X, y, lam, lower):
+    return fitted(X, y, lam, lower=np.where(np.isinf(lower), lower, 0))
+
+
+# Sample weights and offsets
+
+
+@broken("optimal")
+def sample_weights_not_normalised(X, y, lam, sample_weight):
+    return fitted(X, y, lam / sample_weight.mean(), sample_weight=sample_weight)
+
+
+@broken("sample-weights")
+def sample_weights_squared(X, y, lam, sample_weight):
+    return fitted(X, y, lam, sample_weight=sample_weight**2)
+
+
+@broken("optimal")
+def centres_without_the_sample_weights(X, y, lam, sample_weight, fit_intercept):
+    means, mean = fit_intercept * X.mean(axis=0), fit_intercept * y.mean()
+    coef = fitted(X - means, y - mean, lam, sample_weight=sample_weight)["coef"]
+    return {"coef": coef, "intercept": mean - means @ coef}
+
+
+@broken("offset")
+def offset_added_to_y(X, y, lam, offset):
+    return right(X, y + offset, lam)
+
+
+@broken("optimal")
+def offset_left_out_of_the_intercept(X, y, lam, offset, fit_intercept):
+    answer = fitted(X, y, lam, offset=offset, fit_intercept=fit_intercept)
+    return answer | {"intercept": fit_intercept * np.mean(y - X @ answer["coef"])}
+
+
+# Standardising
+
+
+def spreads(X, ddof=0):
+    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, ddof=min(ddof, len(X) - 1)), 1)
+
+
+@broken("optimal")
+def standardises_by_n_minus_one(X, y, lam, standardize):
+    scales = spreads(X, 1) if standardize else 1
+    return right(X / scales, y, lam) / scales
+
+
+@broken("standardize")
+def standardises_by_the_variance(X, y, lam, standardize):
+    scales = spreads(X) ** 2 if standardize else 1
+    return right(X / scales, y, lam) / scales
+
+
+@broken("optimal")
+def bounds_not_rescaled_when_standardising(X, y, lam, standardize, upper):
+    scales = spreads(X) if standardize else 1
+    return fitted(X / scales, y, lam, upper=upper)["coef"] / scales
+
+
+# Logistic and Poisson losses
+
+
+@broken("label-swap", loss="logistic")
+def expects_labels_of_plus_or_minus_one(X, y, lam):
+    return fitted(X, y, lam * len(y) / y.sum(), loss="logistic", sample_weight=y)
+
+
+@broken("optimal", loss="logistic")
+def logistic_loss_summed(X, y, lam):
+    return fitted(X, y, lam / len(y), loss="logistic")
+
+
+@broken("optimal", loss="logistic")
+def one_newton_step_for_the_logistic_loss(X, y, lam):
+    return right(X, 4 * y - 2, 4 * lam)
+
+
+@broken("optimal", loss="logistic")
+def penalises_the_logistic_intercept(X, y, lam, fit_intercept):
+    coef = fitted(np.column_stack([X, np.full(len(y), fit_intercept)]), y, lam, loss="logistic")["coef"]
+    return {"coef": coef[:-1], "intercept": coef[-1]}
+
+
+@broken("optimal")
+def poisson_deviance_not_halved(X, y, lam, loss):
+    return fitted(X, y, lam / 2 if loss == "poisson" else lam, loss=loss)
+
+
+@broken("optimal", loss="poisson")
+def poisson_offset_taken_for_an_exposure(X, y, lam, offset):
+    return fitted(X, y / np.exp(offset), lam, loss="poisson")

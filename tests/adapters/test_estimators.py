@@ -1,0 +1,62 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sklearn
+from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, MultiTaskLasso, Ridge
+from sklearn.tree import DecisionTreeRegressor
+
+from lassoproof.adapters import load_solver
+from lassoproof.cli import main
+from lassoproof.properties import verify
+
+QUICK = {"properties": ["optimal"], "effort": 0.1, "shrink": False}
+TIGHT = {"tol": 1e-12, "max_iter": 10_000}
+L1 = {"l1_ratio": 1} if tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 8) else {"penalty": "l1"}
+
+
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.long] * (seed > 0)) for seed in range(20)])
+def test_the_elastic_net_passes_with_no_wrapper(seed):
+    report = verify(ElasticNet(tol=1e-12), seed=seed, shrink=False)
+    assert report.passed, report
+    passed = {result.name for result in report.results if result.status == "passed"}
+    assert {"warm-start", "sparse-storage", "intercept", "sample-weights", "ridge-unique", "ridge-duplicates"} <= passed
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        Lasso(positive=True, **TIGHT),
+        MultiTaskLasso(**TIGHT),
+        LogisticRegression(**TIGHT),
+        LogisticRegression(solver="liblinear", fit_intercept=False, tol=1e-8, max_iter=1000, random_state=0, **L1),
+    ],
+    ids=["held positive", "several responses", "ridge by C", "l1 by C"],
+)
+def test_conventions_are_read(estimator):
+    report = verify(estimator, families=["ordinary", "ties"], **QUICK)
+    assert report.passed, report
+
+
+def test_an_estimator_of_another_objective_fails_with_its_name():
+    assert "ridge term" in verify(Ridge(), families=["ordinary"], **QUICK).failures[0].hint
+
+
+def test_an_estimator_with_no_penalty_is_refused():
+    with pytest.raises(ValueError, match="no `alpha` or `C`"):
+        load_solver(DecisionTreeRegressor())
+
+
+def test_the_command_sets_parameters_and_its_failure_replays_and_stands_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    command = ["verify", "sklearn.linear_model:ElasticNet", "--jobs", "1", "--property", "optimal", "--effort", "0.05"]
+    assert main([*command, "--set", "tol=0.5", "--set", "selection=cyclic", "--python", sys.executable]) == 1
+    assert "ElasticNet(tol=0.5, selection='cyclic')" in capsys.readouterr().out
+    file = next(Path(".lassoproof").glob("*/*.json"))
+    assert main(["replay", str(file), "--in-process"]) == 1
+    assert main(["replay", str(file), "--in-process", "--set", "tol=1e-12"]) == 0
+    script = subprocess.run([sys.executable, file.with_suffix(".py")], capture_output=True, text=True)
+    assert "the answer is not optimal" in script.stderr
+    assert main([*command, "--set", "tool=1", "--in-process"]) == 2
+    assert "'tool'" in capsys.readouterr().err
