@@ -10,8 +10,6 @@ from lassoproof.adapters.arrays import copy_in_order, is_sparse, order_of
 from lassoproof.arrays import Floats
 
 DENSE, SPARSE = ("C", "F", "strided"), ("csc", "csr")
-#: A sparse X with more entries is never made dense.
-MOST_DENSE_ENTRIES = 20_000_000
 
 
 def layout_of(X: Any) -> str:

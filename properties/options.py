@@ -11,6 +11,7 @@ from lassoproof.adapters import Instance
 from lassoproof.arrays import Floats, column_norms, length
 from lassoproof.properties.forms import CONSTRAINED, OBJECTIVES, PENALISED
 from lassoproof.properties.losses import LOSS_FACTS
+from lassoproof.validation import as_design
 
 ONE_RESPONSE = ("penalised", "path")
 GROUPED = (*PENALISED, *CONSTRAINED)
@@ -50,13 +51,13 @@ def response_size(instance: Instance) -> float:
     """About how long the vector Xb of a good fit is."""
     if instance.y is None:
         assert instance.a is not None
-        return float(np.max(column_norms(instance.X.astype(float)) / np.abs(instance.a).max())) or 1.0
+        return float(np.max(column_norms(as_design(instance.X)) / np.abs(instance.a).max())) or 1.0
     return (length(instance.y.astype(float)) or 1.0) if instance.loss == "squared" else len(instance.y) ** 0.5
 
 
 def coefficient_sizes(instance: Instance) -> Floats:
     """For each column, the coefficient at which it alone would make a fit of that length."""
-    norms = column_norms(instance.X.astype(float))
+    norms = column_norms(as_design(instance.X))
     return response_size(instance) / np.where(norms > 0, norms, norms.max() or 1.0)
 
 

@@ -82,13 +82,14 @@ def _attempt(form: str, recipe: Recipe, combination: Combination, q: float, rng:
     share = (
         np.full(n, 1 / n) if instance.sample_weight is None else instance.sample_weight / instance.sample_weight.sum()
     )
-    base = (0.0 if instance.offset is None else instance.offset) + 0.5 * instance.fit_intercept + np.zeros_like(X @ b)
-    y = loss.draw(rng, loss.mean(base + (1.25 if instance.loss == "squared" else 1.8) * (X @ b)))
+    fit = X @ b - instance.fit_intercept * ((X @ b).mean(axis=0) - 0.5)
+    base = np.zeros_like(fit) + (0.0 if instance.offset is None else instance.offset)
+    y = loss.draw(rng, loss.mean(base + (1.25 if instance.loss == "squared" else 1.8) * fit))
     if instance.loss == "squared":
         y[-1] += 0.3 * n**0.25  # A last row that is left unread must show.
     elif not np.ptp(y[share > 0]):
         return None
-    theta, at_zero = (_residual(instance, y, eta, share) for eta in (base + X @ b, base))
+    theta, at_zero = (_residual(instance, y, eta, share) for eta in (base + fit, base))
 
     slope = _subgradient(instance, penalty, b, rng)
     # At this lam, the move below leaves Xb as it is.
@@ -130,8 +131,10 @@ def _coefficients(instance: Instance, penalty: Penalty, support: int, rng: Gener
     active = np.isin(penalty.index, chosen) & (penalty.weights < math.inf)[penalty.index]
     shape = (len(active), *instance.y.shape[1:])
     b = (active * rng.choice([-1.0, 1.0], shape).T * rng.uniform(0.3, 1.0, shape).T).T
-    b *= 0.7 * math.sqrt(instance.y.size) / (length(instance.X @ b) or 1.0)
-    return feasible(instance, np.where(feasible(instance, b) == 0, -b, b))
+    b = np.where(feasible(instance, b) == 0, -b, b)
+    fit = instance.X @ b
+    spread = length(fit - instance.fit_intercept * fit.mean(axis=0))
+    return feasible(instance, b * 0.7 * math.sqrt(fit.size) / (spread or 1.0))
 
 
 def _residual(instance: Instance, y: Floats, eta: Floats, share: Floats) -> Floats:

@@ -7,10 +7,10 @@ import numpy as np
 
 from lassoproof import Objective, Problem
 from lassoproof.adapters.arrays import is_sparse
-from lassoproof.arrays import Floats
+from lassoproof.arrays import MAX_DENSE_ENTRIES, Floats
 from lassoproof.properties.judging.trial import Trial, Unmet
 from lassoproof.properties.judging.verdicts import Answer
-from lassoproof.properties.layouts import MOST_DENSE_ENTRIES, as_dense, entries_of
+from lassoproof.properties.layouts import as_dense, entries_of
 
 
 def agree(trial: Trial, fit: Answer, other: Floats, where: str) -> None:
@@ -43,6 +43,6 @@ def fitted_distance(problem: Objective, change: Floats) -> float:
 
 
 def dense(X: Any) -> Floats:
-    if is_sparse(X) and entries_of(X) > MOST_DENSE_ENTRIES:
+    if is_sparse(X) and entries_of(X) > MAX_DENSE_ENTRIES:
         raise Unmet("X is too large to make dense")
     return as_dense(X)

@@ -8,8 +8,7 @@ import math
 import numpy as np
 
 from lassoproof import ConstrainedProblem, Objective, Penalty, Problem, ScoreProblem
-from lassoproof.arrays import Floats, dense_columns
-from lassoproof.properties.layouts import MOST_DENSE_ENTRIES
+from lassoproof.arrays import MAX_DENSE_ENTRIES, Floats, dense_columns
 from lassoproof.properties.losses import LOSS_FACTS
 
 ROUNDS, STEPS = 8, 40
@@ -63,7 +62,7 @@ def _round(problem: Problem, coef: Floats) -> Floats:
     wanting = np.nan_to_num(penalty.dual_norms(pull) / penalty.weights, posinf=np.inf) * (penalty.norms(B) == 0)
     chosen = (penalty.norms(B) > 0) | np.isin(np.arange(len(wanting)), np.argsort(-wanting)[:JOINING])
     columns = np.flatnonzero((chosen & (penalty.weights < math.inf))[penalty.index])
-    if not 0 < len(columns) * n <= MOST_DENSE_ENTRIES:
+    if not 0 < len(columns) * n <= MAX_DENSE_ENTRIES:
         return coef
 
     part, X = penalty.restricted(columns), dense_columns(problem.X, columns)

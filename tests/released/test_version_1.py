@@ -27,7 +27,9 @@ FILES = Path(__file__).with_name("version-1")
 def test_a_saved_failure_replays(name, wrong):
     saved = read_failure(FILES / name)
     assert replay(wrong, saved.property, saved.case).exit_status == 1
-    mended = replay(lambda X, y, lam, fit_intercept: fitted(X, y, lam, fit_intercept=fit_intercept), saved.property, saved.case)
+    mended = replay(
+        lambda X, y, lam, fit_intercept: fitted(X, y, lam, fit_intercept=fit_intercept), saved.property, saved.case
+    )
     assert mended.passed
 
 

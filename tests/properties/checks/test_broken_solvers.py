@@ -49,7 +49,8 @@ def test_no_false_alarm_on_fast(seed):
     report = verify("fast", seed=seed, strict=True, shrink=False)
     assert report.passed, report
     skipped = {result.name for result in report.results if result.status != "passed"}
-    assert {name for name in skipped if not name.startswith("interval-")} == {"intercept"}
+    assert {name for name in skipped if not name.startswith("interval-")} == {"standardize"}
+    assert not any(call.verdict == "undecided" for call in report.calls)
 
 
 @pytest.mark.parametrize("seed", seeds(1, 100))

@@ -6,12 +6,14 @@ from random import Random
 import numpy as np
 import pytest
 from hypothesis import Phase, find, settings
+from hypothesis import strategies as plain
+from hypothesis.extra.numpy import arrays
 
 from lassoproof import ConstrainedProblem, Problem, ScaledProblem, ScoreProblem
 from lassoproof import properties as st
 from lassoproof.properties import family_of
 from lassoproof.properties.families import FLOAT64
-from lassoproof.properties.generation.sampling import sample
+from lassoproof.properties.generation.sampling import sample, steer
 
 
 @pytest.fixture(scope="module")
@@ -116,3 +118,18 @@ def test_draws_depend_on_the_seed_alone_and_leave_no_files(tmp_path, drawn):
     printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True)
     assert printed.strip() == str([float(p.X.sum()) for p in drawn])
     assert [path.name for path in tmp_path.iterdir()] == ["solver.py"]
+
+
+def test_any_strategy_can_be_sampled_and_meets_its_boundaries():
+    assert {array.shape for array in sample(arrays(float, (3, 3)), 30, seed=0)} == {(3, 3)}
+    assert len(sample(plain.tuples(plain.text(), plain.binary(), plain.integers()), 30, seed=0)) == 30
+    assert {0.25, 7.0} < set(sample(plain.floats(0.25, 7), 200, seed=0))
+    assert {0, 10**6} < set(sample(plain.integers(0, 10**6), 200, seed=0))
+
+
+def test_steering_climbs_and_leaves_no_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    seen = []
+    steer(plain.integers(0, 10**6), lambda x: seen.append(x) or -abs(x - 654_321), 400, "0")
+    assert min(abs(x - 654_321) for x in seen) < 100  # Uniform draws would come within about 1,000.
+    assert not list(tmp_path.iterdir())

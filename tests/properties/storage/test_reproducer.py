@@ -1,17 +1,20 @@
 """A standalone script must fail on the solver at fault, and pass on a right one."""
 
 import runpy
+import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
-from lassoproof import reference
+from lassoproof import fast
 from lassoproof.adapters import FunctionSolver, Instance, arrays, load_solver
-from lassoproof.properties import Case, replay
-from lassoproof.properties.posing import problems_of
-from lassoproof.properties.storage.reproducer import literal, reproducer
+from lassoproof.properties import Case, Settings, replay
+from lassoproof.properties.posing import column_scales, problems_of
+from lassoproof.properties.storage.languages import python_literal, r_literal
+from lassoproof.properties.storage.reproducer import reproducer
 from lassoproof.properties.storage.reproducer_solver import solver_code
 
 X = np.array([[1.0, 2, 0], [0, 1, 1], [2, 0, 1], [1, 1, -1]])
@@ -25,15 +28,22 @@ INSTANCES = {
     "path": Instance(X, y, lams=np.array([0.5, 0.1]), q=1.5, groups=GROUPS),
     "simultaneous": Instance(X, np.column_stack([y, y[::-1]]), 0.1, q=2.0),
     "constrained": Instance(X, y, radius=0.5, q=3.0, groups=GROUPS),
+    "centred": Instance(X, np.column_stack([y, y[::-1]]), 0.1, q=2.0, fit_intercept=True),
+    "elastic": Instance(X, y, 0.1, groups=GROUPS, l1_ratio=0.5, sparse_ratio=0.3, standardize=True, fit_intercept=True),
+    "bounded": Instance(X, y, 0.1, positive=True, upper=np.array([0.5, 1, np.inf]), read_only=True),
+    "logistic": Instance(X, 1.0 * (y > 0), 0.1, loss="logistic", sample_weight=abs(y), offset=y / 9),
+    "poisson path": Instance(X, abs(y), lams=np.array([0.1, 0.01]), loss="poisson", fit_intercept=True),
     "scaled": Instance(X, y, lam0=0.3),
     "score": Instance(X, a=np.array([1.0, -2, 0.5]), lam=0.01),
 }
 
 
 def solver_of(instance, slip):
-    answers = np.array([slip(reference.solve(problem).coef) for problem in problems_of(instance)])
-    answer = answers if instance.lams is not None else answers[0]
-    answer = {"coef": answer[:-1], "intercept": answer[-1]} if instance.fit_intercept else answer
+    solutions = [fast.solve(problem) for problem in problems_of(instance)]
+    coefs = np.array([slip(solution.coef / column_scales(instance)) for solution in solutions])
+    answer = coefs if instance.lams is not None else coefs[0]
+    if instance.fit_intercept and instance.y.ndim == 1:
+        answer = {"coef": answer, "intercept": np.squeeze([solution.intercept for solution in solutions])}
     solver = FunctionSolver(lambda **_: answer)
     solver.parameters = tuple("Y" if name == "y" and instance.y.ndim == 2 else name for name in instance.given())
     return solver
@@ -43,7 +53,7 @@ def solver_of(instance, slip):
 @pytest.mark.parametrize("instance", INSTANCES.values(), ids=INSTANCES)
 def test_the_script_tells_wrong_from_right(instance, slip):
     wrong = solver_of(instance, slip)
-    [failure] = replay(wrong, "optimal", Case(instance)).failures
+    [failure] = replay(wrong, "optimal", Case(instance), Settings(loss=instance.loss)).failures
     script = {"__name__": "script"}
     exec(reproducer(failure.smallest, wrong, 1e-6), script)
     script["solve"] = solver_of(instance, lambda b: b).function
@@ -57,7 +67,7 @@ def test_the_script_tells_wrong_from_right(instance, slip):
     ("body", "name", "error"),
     [
         ("X *= 2; return y", "inputs-unchanged", "X was changed"),
-        ("return np.full(3, np.nan)", "well-formed", "^$"),
+        ("return np.full(3, np.nan)", "well-formed", "are malformed"),
         ("return 1 / 0", "well-formed", "division by zero"),
     ],
 )
@@ -87,4 +97,28 @@ def test_a_file_that_leans_on_a_neighbour_is_imported(tmp_path):
 
 @pytest.mark.parametrize("array", [np.asfortranarray(X / 3), (X / 3).astype(np.float32), X[:, ::2], np.array([np.inf])])
 def test_literals_keep_digits_and_storage(array):
-    assert arrays.encode(eval(literal(array))) == arrays.encode(array)
+    assert arrays.encode(eval(python_literal(array))) == arrays.encode(array)
+
+
+@pytest.mark.peers
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="it needs R")
+@pytest.mark.parametrize("name", INSTANCES)
+def test_a_solver_in_r_gets_a_script_in_r(name, tmp_path):
+    instance, file = INSTANCES[name], tmp_path / "solver.R"
+
+    def r_solver(slip):
+        solver = solver_of(instance, slip)
+        answer = solver.function()
+        answer = answer if isinstance(answer, dict) else {"coef": answer}
+        body = ", ".join(f"{key} = {r_literal(value)}" for key, value in answer.items())
+        return f"serve(function({', '.join(set(solver.parameters) - {'read_only'})}) list({body}))"
+
+    wrong, mended = r_solver(lambda b: 0.9 * b), r_solver(lambda b: b)
+    file.write_text(f'source(Sys.getenv("LASSOPROOF_WORKER_R"))\n{wrong}\n')
+    with load_solver(f"command:Rscript {file}") as solver:
+        [failure] = replay(solver, "optimal", Case(instance), Settings(loss=instance.loss)).failures
+        script = reproducer(failure.smallest, solver, 1e-6)
+    for text, said in ((script, "the answer is not optimal"), (script.replace(wrong, mended), "")):
+        file.write_text(text)
+        run = subprocess.run(["Rscript", file], capture_output=True, text=True)
+        assert (run.returncode, said in run.stderr) == (bool(said), True), run.stderr
