@@ -71,7 +71,7 @@ def _no_rotation(subject: Subject) -> str | None:
     return None if subject.names("groups") and 2.0 in subject.qs else "it needs a solver of groups at q = 2"
 
 
-@holds("rotation", forms=(*PENALISED, *CONSTRAINED), skip=_no_rotation, every=8, corollary=True)
+@holds("rotation", forms=(*PENALISED, *CONSTRAINED), skip=_no_rotation, every=4, corollary=True)
 def rotation(trial: Trial) -> None:
     """At q = 2, rotating the columns of a group rotates its coefficients."""
     penalty = trial.problem.penalty

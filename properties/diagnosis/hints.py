@@ -128,3 +128,5 @@ def _with_unasked(instance: Instance, coef: Floats, on: dict[str, bool]) -> Iter
         factor, l1_ratio = float(f"{lasso + ridge:.3g}"), round(float(lasso / (lasso + ridge)), 3)
         words = f"a ridge term, at l1_ratio = {l1_ratio:g}" + f" and {factor:g}·lam" * (factor != 1)
         yield hint([words], ["l1_ratio"]), reading(factor, l1_ratio=l1_ratio)
+        summed = f"a ridge term, at l1_ratio = {l1_ratio:g}, and a loss that is summed over the rows"
+        yield hint([summed], ["l1_ratio"]), lambda i: reading(1 / _total(i), l1_ratio=l1_ratio)(i)

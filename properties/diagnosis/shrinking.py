@@ -29,7 +29,7 @@ ENTRIES_PER_UNIT, COST_OF_A_LOST_PROCESS = 10_000, 40
 #: Only a slow solver, or a large instance, meets this limit in seconds on the shrinking of one fault.
 SECONDS = 15.0
 #: A hang is shrunk with this time limit on each call, and for this long. The result is confirmed at the full limit.
-BRIEF, SECONDS_FOR_A_HANG = 0.5, 6.0
+BRIEF, SECONDS_FOR_A_HANG = 0.5, 8.0
 
 
 class Spent(Exception):

@@ -59,8 +59,9 @@ def shrink(case: Case, still_fails: Callable[[Case], bool]) -> None:
 
 def _subsets(count: int) -> Iterator[Integers]:
     """All but a half of the indices, then all but a quarter, then all but a sixteenth. Of many, first just a few."""
-    if count > 64:
-        yield np.arange(16)
+    for few in (1, 3, 16):
+        if count > 3 * few:
+            yield np.arange(few)
     for parts in sorted({min(parts, count) for parts in (2, 4, 16)} - {1}):
         for part in np.array_split(np.arange(count), parts)[::-1]:
             yield np.delete(np.arange(count), part)

@@ -93,7 +93,7 @@ def _gaussian(draw: st.DrawFn, n: int, p: int, responses: tuple[int, ...]) -> tu
 def _make_dependent(draw: st.DrawFn, X: Floats) -> None:
     n, p = X.shape
     j, k = draw(st.integers(0, p - 1)), draw(st.integers(0, p - 1))
-    match pick(draw, ("zero", "copy", "zero", "copy", "multiple", "sum", "near", "near", "row")):
+    match pick(draw, ("zero", "copy", "zero", "copy", "multiple", "sum", "row", "near", "near")):
         case "zero":
             X[:, j] = 0.0
         case "copy":

@@ -86,7 +86,7 @@ def _attempt(form: str, recipe: Recipe, combination: Combination, q: float, rng:
     base = np.zeros_like(fit) + (0.0 if instance.offset is None else instance.offset)
     y = loss.draw(rng, loss.mean(base + (1.25 if instance.loss == "squared" else 1.8) * fit))
     if instance.loss == "squared":
-        y[-1] += 0.3 * n**0.25  # A last row that is left unread must show.
+        y[-1] = base[-1] + fit[-1] + 0.5 * n**0.25 * np.sign(fit[-1])
     elif not np.ptp(y[share > 0]):
         return None
     theta, at_zero = (_residual(instance, y, eta, share) for eta in (base + fit, base))
@@ -110,10 +110,10 @@ def _design(recipe: Recipe, combination: Combination, rng: Generator) -> tuple[F
     """X, and the rows that planting may fill in. For sparse storage, most of the other rows' entries are zero."""
     n, p = recipe.rows, recipe.columns
     X = rng.standard_normal((n, p)) + 0.5 * bool(combination.get("fit_intercept"))
+    X[-1] = 0.5 * n**0.25 * rng.choice([-1.0, 1.0], p) + 0.1 * X[-1]  # A last row that is left unread must show.
     X *= 2 ** rng.uniform(-1, 1, p)
     movable = (n - 1 - np.arange(n)) % (4 if combination["layout"] in SPARSE and n >= 16 else 1) == 0
     X[~movable] *= rng.random((np.count_nonzero(~movable), p)) < 0.15
-    X[-1] *= max(0.3 * n**0.25, 1.0)
     return X, movable
 
 
@@ -161,7 +161,8 @@ def _subgradient(instance: Instance, penalty: Penalty, b: Floats, rng: Generator
     near = rng.random(count) < min(0.2, len(instance.X) / 8 / len(b))
     nearness = np.where(norms > 0, 1.0, np.where(near, 0.999, np.minimum(rng.rayleigh(0.22, count), 0.9))[group])
     w = np.where(penalty.weights < math.inf, penalty.weights, 1.0)[group]
-    lasso = (1 - tau) * w * direction / penalty.dual_norms(direction)[group] + tau * np.sign(direction) * (w > 0)
+    signs = np.sign(np.where(norms > 0, B, direction))
+    lasso = (1 - tau) * w * direction / penalty.dual_norms(direction)[group] + tau * signs * (w > 0)
     slope = (alpha * nearness * lasso + (1 - alpha) * w * B).reshape(b.shape)
     # A coefficient on its bound is pushed against it.
     return np.asarray(slope * np.where(feasible(instance, 1.01 * b) == b, 1.0 + 0.5 * (b != 0), 1.0))

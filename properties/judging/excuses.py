@@ -17,7 +17,7 @@ ROUNDS = r"(iter|epoch|sweep|pass|step|cycle|descent|eval)"
 ABOUT_CONVERGENCE = re.compile(
     rf"converg|diverg|\bmax(imum|imal)?[\w .]{{0,24}}?(?<![a-z])({ROUNDS}|it\b)|\bmax{ROUNDS}|\bmaxit"
     rf"|{ROUNDS}\w* (limit|budget|cap)|(limit|budget|out) (of|on) {ROUNDS}|too (many|few) {ROUNDS}"
-    r"|stop\w* (early|short|before)|early (stop|exit|termin)|gave up|giving up|\bstall|dual(ity)? gap|suboptimal"
+    r"|stop\w* (early|short|before|after)|early (stop|exit|termin)|gave up|giving up|\bstall|dual(ity)? gap|suboptimal"
     r"|(not|n't|fail\w* to) (reach|meet|achiev|attain)\w*.{0,30}(tol|accura|precision|optim)"
     r"|(tol|accura|precision)\w*.{0,30}not (been )?(reached|met|achieved|attained)|(may be|is) inaccurate",
     re.IGNORECASE,

@@ -95,12 +95,14 @@ def _checks(example: Example, instance: Instance, tolerance: float, language: La
 def _comparison(instance: Instance, evidence: Evidence, tolerance: float, language: Language) -> list[str]:
     """The constraints at the answer, and then the objective there and at the better point."""
     literal, require, lines = language.literal, language.require.format, []
-    intercept = f"({language.returned.format('intercept', literal(evidence.best_intercept))})"
+    # A solver that returns no intercept gets the better of two: the best for this answer, and for a right one.
+    guesses = [evidence.best_intercept, evidence.better_intercept] if evidence.best_intercept is not None else []
+    intercepts = [f"({language.returned.format('intercept', literal(guess))})" for guess in guesses]
     if instance.lams is not None and evidence.lam is not None:
-        number = instance.lams.tolist().index(evidence.lam)
+        number, count = instance.lams.tolist().index(evidence.lam), len(instance.lams)
         lines += [f"lam = {literal(evidence.lam)}", f"coef = {language.row(number, 'coef')}"]
-        best = literal(np.array([evidence.best_intercept] * len(instance.lams), dtype=float))
-        intercept = language.row(number, f"({language.returned.format('intercept', best)})")
+        rows = [literal(np.array([guess] * count)) for guess in guesses]
+        intercepts = [language.row(number, f"({language.returned.format('intercept', row)})") for row in rows]
         instance = tuned_to(instance, evidence.lam)
     problem = last_problem(instance)
     lines += [f"coef = coef.reshape({problem.coef_shape})"] * (language is PYTHON)
@@ -123,7 +125,7 @@ def _comparison(instance: Instance, evidence: Evidence, tolerance: float, langua
     better = (
         "objective(better, " + literal(0.0 if evidence.better_intercept is None else evidence.better_intercept) + ")"
     )
-    returned = f"objective(coef, {intercept if instance.fit_intercept else 0})"
+    returned = f"min({', '.join(f'objective(coef, {c})' for c in intercepts)})" if intercepts else "objective(coef, 0)"
     return [
         *lines,
         *_objective(instance, language),

@@ -58,18 +58,18 @@ def test_endings_are_kept_apart(solver, lam, status, message):
 
 
 @pytest.mark.parametrize(
-    ("lam", "warnings", "announced"),
+    ("lam", "warnings", "converged"),
     [
         (unruly.WARN, ("UserWarning: stopped early",), True),
         (unruly.LOG, ("ERROR: stopped after 5",), True),
-        (unruly.GIVE_UP, (), True),
-        (unruly.HOUSEKEEPING, (), False),
+        (unruly.GIVE_UP, (), False),
+        (unruly.HOUSEKEEPING, (), True),
     ],
 )
-def test_announcements_are_heard_on_every_call(solver, lam, warnings, announced):
+def test_announcements_are_heard_on_every_call(solver, lam, warnings, converged):
     for _ in range(2):
         outcome = solver.call(instance(lam))
-        assert (outcome.warnings, outcome.announced) == (warnings, announced)
+        assert (outcome.warnings, outcome.values.get("converged", True)) == (warnings, converged)
 
 
 def test_a_changed_input_is_reported_and_ours_is_kept(solver):

@@ -40,5 +40,7 @@ def test_a_fault_that_needs_no_option_is_reported_once():
 
 
 def test_a_counterexample_is_in_small_whole_numbers_that_are_not_all_zero():
-    instance = verify(lambda X, y, lam: right(X, y, lam) + 1, **QUICK | {"shrink": True}).failures[0].smallest.instance
+    instance = (
+        verify(lambda X, y, lam: right(X, y, lam) + 1, properties=["optimal"], effort=0.1).failures[0].smallest.instance
+    )
     assert (abs(instance.X).tolist(), abs(instance.y).tolist()) == ([[1]], [1])

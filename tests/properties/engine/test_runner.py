@@ -71,7 +71,7 @@ def test_verifying_another_solver_loads_no_numba_and_leaves_no_files(solver_file
 
 def test_events_come_in_order():
     events = []
-    report = verify(broken.loss_not_halved, on_event=events.append, **QUICK | {"effort": 0.05})
+    report = verify(broken.loss_not_halved, on_event=events.append, **QUICK | {"effort": 0.05, "size": 0})
     assert [type(event) for event in events] == [Progress, Found, Progress, Shrinking, Found, Finished]
     assert events[1].failure.key == events[4].failure.key
     assert events[2].done == events[2].total == 20
