@@ -75,9 +75,34 @@ PEERS = {
 
 @contextmanager
 def entrants(names: Sequence[str] = (), *, python: str | None = None, threads: int = 1) -> Iterator[list[Entrant]]:
-    """Start `fast`, the named solvers and `reference`, in that order, each in a process of its own.
+    """Start `fast`, the named solvers and `reference`, each in a process of its own, for a `with` block.
 
-    A name is one of PEERS, "peers" for them all, or anything that `verify` takes. These run under `python`.
+    Parameters
+    ----------
+    names : sequence of str, optional
+        Each is one of `PEERS`, "peers" for them all, or a name that `verify` takes.
+    python : str, optional
+        The interpreter for the named solvers.
+    threads : int, default 1
+        For every solver.
+
+    Yields
+    ------
+    list of Entrant
+        With `fast` first and `reference` last.
+
+    Raises
+    ------
+    ImportError
+        If a solver cannot be started. The message says how to install a peer.
+    ValueError
+        If a name is unknown, or `threads` is below 1.
+
+    Examples
+    --------
+    >>> with entrants() as started:
+    ...     [entrant.name for entrant in started]
+    ['fast', 'reference']
     """
     if threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")

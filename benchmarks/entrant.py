@@ -33,11 +33,30 @@ def either_order(workload: Workload) -> Sequence[CallStyle]:
 
 @dataclass(frozen=True)
 class Entrant:
+    """A solver in a race.
+
+    Parameters
+    ----------
+    name : str
+    solver : Solver
+    settings : callable, optional
+        Given a workload, the ways to call the solver; the fastest counts. With none, it sits that workload out.
+    first_tol : float, default 1e-3
+        Where the search for its tolerance starts. This should be too loose, as loose runs are short.
+    takes_sparse : bool, default True
+
+    Examples
+    --------
+    >>> from lassoproof.adapters import load_solver
+    >>> from lassoproof.benchmarks import Entrant, generate
+    >>> zeros = Entrant("zeros", load_solver(lambda X, y, lam: 0 * X[0]))
+    >>> zeros.accepts(generate("lasso-tiny")), zeros.accepts(generate("group-inf"))
+    (True, False)
+    """
+
     name: str
     solver: Solver
-    #: The settings to try on a workload; the fastest counts. With none, the solver sits that workload out.
     settings: Callable[[Workload], Sequence[CallStyle]] = either_order
-    #: Where the search for its tolerance starts. This should be too loose, as loose runs are short.
     first_tol: float = 1e-3
     takes_sparse: bool = True
 

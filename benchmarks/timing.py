@@ -26,11 +26,30 @@ Status = Literal["timed", "given up", "over the time limit", "inaccurate", "fail
 
 @dataclass(frozen=True)
 class Rules:
-    #: The largest (P − P*)/P(0) allowed at any lam.
+    """What counts as an answer in a race, and how long to wait for one.
+
+    Parameters
+    ----------
+    accuracy : float, default 1e-8
+        The largest (P − P*)/P(0) allowed at any lam.
+    time_limit : float, default 20
+        In seconds, for one run of a whole workload.
+    patience : float, default 4
+        A solver is given up on once it takes this many times as long as the fastest before it, the first aside.
+
+    Raises
+    ------
+    ValueError
+        If one of them is out of its range.
+
+    Examples
+    --------
+    >>> Rules(accuracy=1e-6).time_limit
+    20.0
+    """
+
     accuracy: float = 1e-8
-    #: In seconds, for one run of a whole workload.
     time_limit: float = 20.0
-    #: A solver is given up on once it takes this many times as long as the fastest before it, the first aside.
     patience: float = 4.0
 
     def __post_init__(self) -> None:
@@ -50,13 +69,32 @@ class TimedRun(NamedTuple):
 
 @dataclass
 class Result:
+    """How one solver fared on one workload.
+
+    Attributes
+    ----------
+    solver, setting : str
+        Its name, and the way in which it was called.
+    status : str
+        "timed", or else "given up", "over the time limit", "inaccurate", "failed" or "refused", with a `note`.
+    best : tuple or None
+        The `tol`, `seconds` and `error` of the fastest run that reached the accuracy.
+    first_call : float
+        What its first call on this kind of problem took beyond its second: compiling and loading.
+    trials : list
+        Every run.
+
+    Examples
+    --------
+    >>> Result("mine", "C order").seconds
+    inf
+    """
+
     solver: str
     setting: str
     status: Status = "inaccurate"
     note: str = ""
-    #: The fastest run that reached the accuracy. Only a timed solver has one.
     best: TimedRun | None = None
-    #: What its first call on this kind of problem took beyond its second: compiling and loading.
     first_call: float = 0.0
     trials: list[TimedRun] = field(default_factory=list)
 
@@ -66,7 +104,28 @@ class Result:
 
 
 def race(workload: Workload, entrants: Sequence[Entrant], rules: Rules) -> Iterator[Result]:
-    """A result for each entrant that takes the workload. The first is the one that the others are compared with."""
+    """Time each entrant on a workload, at the loosest tolerance that reaches the accuracy.
+
+    Parameters
+    ----------
+    workload : Workload
+    entrants : sequence of Entrant
+        The first is the one that the others are compared with.
+    rules : Rules
+
+    Yields
+    ------
+    Result
+        One for each entrant that takes the workload.
+
+    Examples
+    --------
+    >>> from lassoproof.adapters import load_solver
+    >>> from lassoproof.benchmarks import Entrant, generate
+    >>> zeros = Entrant("zeros", load_solver(lambda X, y, lam: 0 * X[0]))
+    >>> [result.status for result in race(generate("lasso-tiny"), [zeros], Rules())]
+    ['inaccurate']
+    """
     judge, to_beat = Judge(workload), math.inf
     for entrant in entrants:
         if not entrant.accepts(workload):

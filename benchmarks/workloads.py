@@ -21,7 +21,23 @@ SPARSE_BELOW = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """`Problem(X, y, lam, q=q, groups=groups)` for each of `lams`, which fall. A group's columns are side by side."""
+    """What a solver is timed on: `Problem(X, y, lam, q=q, groups=groups)` for each of `lams`.
+
+    Parameters
+    ----------
+    X : array or CSC matrix of shape (n, p)
+    y : array of shape (n,) or (n, k)
+    lams : array
+        They fall.
+    q : float, default 1
+    groups : array of int, optional
+        A group's columns are side by side.
+
+    Examples
+    --------
+    >>> Workload(np.eye(2), np.array([4.0, 1.0]), np.zeros(1)).down_to(0.5, steps=2).lams
+    array([2., 1.])
+    """
 
     X: Design
     y: Floats
@@ -30,6 +46,7 @@ class Workload:
     groups: Integers | None = None
 
     def problem(self, lam: float) -> Problem:
+        """Its problem at one lam."""
         return Problem(self.X, self.y, lam, q=self.q, groups=self.groups)
 
     def down_to(self, ratio: float, steps: int = 1) -> "Workload":
@@ -111,14 +128,55 @@ WORKLOADS: dict[str, Callable[[np.random.Generator], Workload]] = {
 
 
 def generate(name: str, seed: int = 0) -> Workload:
-    """The workload of this name in WORKLOADS."""
+    """Make one of the named workloads.
+
+    Parameters
+    ----------
+    name : str
+        A key of `WORKLOADS`.
+    seed : int, default 0
+
+    Returns
+    -------
+    Workload
+
+    Raises
+    ------
+    KeyError
+        If there is no such workload.
+
+    Examples
+    --------
+    >>> generate("lasso-tiny").X.shape
+    (30, 60)
+    """
     return WORKLOADS[name](np.random.default_rng(seed))
 
 
 def from_data(X: Design, y: Floats, groups: Integers | None = None) -> Workload:
-    """A path on standardised data, down to lam_max/100 or, with more rows than columns, lam_max/1000.
+    """Make a path of 100 lams on standardised data, down to lam_max/100 or, with n > p, lam_max/1000.
 
-    Sparse columns are scaled but not centred. With groups, q is 2.
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, p)
+        Sparse columns are scaled but not centred.
+    y : array of shape (n,)
+    groups : array of int, optional
+        With groups, q is 2.
+
+    Returns
+    -------
+    Workload
+
+    Raises
+    ------
+    ValueError
+        If no column is correlated with y.
+
+    Examples
+    --------
+    >>> len(from_data(np.array([[1.0, 0], [2, 1], [4, 1]]), np.array([1.0, 2, 5])).lams)
+    100
     """
     n, p = X.shape
     if groups is not None:

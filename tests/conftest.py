@@ -35,3 +35,11 @@ def published_failures(shared):
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def lars_is_wrong_on_ties():
+    """The README's example is a fault in scikit-learn, which may be mended any day."""
+    from sklearn.linear_model import LassoLars
+
+    return not np.allclose(LassoLars(alpha=0.04, fit_intercept=False).fit(np.eye(2), np.ones(2)).coef_, 0.92)

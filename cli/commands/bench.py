@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     took_part = {result.solver for row in report.rows for result in row.results}
     if idle := [name for name in args.solvers if name != "peers" and name not in took_part]:
         raise ValueError(f"{', '.join(idle)} can solve none of these workloads: choose others with --workload")
-    return 0
+    return 1 if report.wrong else 0
 
 
 def _check_outputs(args: argparse.Namespace) -> None:

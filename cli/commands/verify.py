@@ -5,9 +5,13 @@ import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
+import numpy as np
+
+from lassoproof.arrays import dense_columns
 from lassoproof.cli import INTERRUPTED, cluster
 from lassoproof.cli.commands import solver_options
 from lassoproof.cli.readers import reader
+from lassoproof.cli.readers.common import find_all
 from lassoproof.cli.reports.verify_files import write_json, write_junit
 from lassoproof.cli.reports.verify_html import write_html
 from lassoproof.cli.reports.verify_summary import Summary
@@ -26,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     solver_options.add_arguments(parser, default="fast")
     search = parser.add_argument_group("what to check")
     search.add_argument("--data", metavar="FILE", help="check on this data, in place of drawn instances")
+    search.add_argument("--also-target", action="append", metavar="COLUMNS", help="further responses in the data")
     search.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same report (default: 0)")
     search.add_argument("--effort", type=float, metavar="F", help="a factor on the number of instances")
     search.add_argument("--size", type=float, metavar="F", help="a factor on the large instances' size; 0 for none")
@@ -111,7 +116,11 @@ def _check_options(args: argparse.Namespace) -> None:
 def _read_data(args: argparse.Namespace) -> Dataset | None:
     if args.data is None:
         return None
-    data = reader.read(args.data, args)
+    data = reader.read(args.data, args, classify=args.loss == ["logistic"], several=True)
     for note in data.notes:
         print(note)
-    return Dataset(data.X, data.y, data.groups)
+    if not args.also_target:
+        return Dataset(data.X, data.y, data.groups)
+    further = np.isin(data.names, find_all(args.also_target, data.names, "--also-target", "predictor"))
+    Y = np.column_stack([data.y, dense_columns(data.X, np.flatnonzero(further))])
+    return Dataset(data.X[:, np.flatnonzero(~further)], Y, None if data.groups is None else data.groups[~further])

@@ -54,7 +54,7 @@ class Arrays:
         vectors = {option: values for option, values in self.vectors.items() if values.dtype.kind == "f"}
         bad = _not_finite(self.X, self.names)
         for option, values in vectors.items():
-            bad = pd.concat([bad, _not_finite(values[:, None], [option.removeprefix("--")])])
+            bad = pd.concat([bad, _not_finite(values.reshape(len(values), -1), [option[2:]] * values[0].size)])
         incomplete = np.zeros(self.X.shape[0], bool)
         if drop:
             missing = bad[bad["value"].isna()]
@@ -73,13 +73,13 @@ class Arrays:
         return rows
 
 
-def read(path: Path, args: argparse.Namespace, classify: bool) -> Predictors:
+def read(path: Path, args: argparse.Namespace, classify: bool, several: bool) -> Predictors:
     if args.categorical:
         raise ValueError("--categorical is for tables; the columns of an array are used as they are")
     if path.suffix.lower() == ".mtx" and not Path(args.target or "").is_file():
         raise ValueError("a Matrix Market file holds X alone; give --target a file with y, as .mtx or a number a line")
     target = args.target or "y"
-    found = load(path, {"--target": target, **named_roles(args)})
+    found = load(path, {"--target": target, **named_roles(args)}, several)
     dropped = set(find_all(args.drop, found.names, "--drop"))
     found.keep_columns([name for name in found.names if name not in dropped])
     found.keep_complete_rows(args.drop_incomplete)
@@ -93,8 +93,8 @@ def read(path: Path, args: argparse.Namespace, classify: bool) -> Predictors:
     )
 
 
-def load(path: Path, vectors: dict[str, str]) -> Arrays:
-    """X, and for each option in `vectors` the array or the file that it names."""
+def load(path: Path, vectors: dict[str, str], several: bool = False) -> Arrays:
+    """X, and for each option in `vectors` the array or the file that it names. y may have `several` columns."""
     arrays = FORMATS[path.suffix.lower()](path, vectors)
     X = _numbers(arrays["X"], "X")
     if X.ndim != 2:
@@ -106,13 +106,15 @@ def load(path: Path, vectors: dict[str, str]) -> Arrays:
     names = arrays["names"].astype(str).tolist() if "names" in arrays else [f"x{j}" for j in range(p)]
     check_distinct(names)
     groups = [f"group {label}" for label in arrays["groups"].tolist()] if "groups" in arrays else names
-    return Arrays(X, names, groups, {option: _vector(arrays[option], option, n) for option in vectors})
+    found = {option: _vector(arrays[option], option, n, several and option == "--target") for option in vectors}
+    return Arrays(X, names, groups, found)
 
 
-def _vector(array: Any, option: str, rows: int) -> Any:
-    if array.shape not in [(rows,), (rows, 1)]:
+def _vector(array: Any, option: str, rows: int, several: bool) -> Any:
+    several = several and array.ndim == 2 and array.shape[1] > 1
+    if array.shape not in [(rows,), (rows, array.shape[1] if several else 1)]:
         raise ValueError(f"{option} must have one value for each of the {rows} rows of X, not shape {array.shape}")
-    values = (array if isinstance(array, np.ndarray) else array.toarray()).ravel()
+    values = (array if isinstance(array, np.ndarray) else array.toarray()).reshape((rows, -1) if several else -1)
     return values if option == "--cluster" and values.dtype.kind in "iuSU" else _numbers(values, option)
 
 

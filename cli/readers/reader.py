@@ -74,14 +74,14 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of a text file (default: UTF-8)")
 
 
-def read(path: str | Path, args: argparse.Namespace, *, classify: bool = False) -> Data:
+def read(path: str | Path, args: argparse.Namespace, *, classify: bool = False, several: bool = False) -> Data:
     """Read a data file, or raise a ValueError that names the file, each cause and its remedy.
 
-    With `classify`, the target must have two values, which become 0 and 1.
+    With `classify`, the target must have two values, which become 0 and 1. With `several`, an array y may be n × k.
     """
     with naming(path := Path(path)):
         if path.suffix.lower() in arrays.FORMATS:
-            columns = arrays.read(path, args, classify)
+            columns = arrays.read(path, args, classify, several)
         else:
             columns = convert(read_table(path, args, wanted(args)), args, classify)
         if not columns.names:

@@ -5,7 +5,7 @@ import math
 import os
 import platform
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from lassoproof.adapters.arrays import encode
-from lassoproof.benchmarks import Entrant, Result, Rules, Workload
+from lassoproof.benchmarks import PEERS, Entrant, Result, Rules, Workload
 from lassoproof.benchmarks.timing import TimedRun
 from lassoproof.files import write_text
 
@@ -28,15 +28,19 @@ class Row:
     shape: dict[str, Any]
     #: fast's comes first.
     results: list[Result]
+    #: The solvers that get no ratio.
+    wrong: frozenset[str] = frozenset()
 
     @property
     def rival(self) -> Result | None:
         """The fastest of the others that were timed."""
-        return min((result for result in self.results[1:] if result.best), key=lambda r: r.seconds, default=None)
+        timed = (result for result in self.results[1:] if result.best and result.solver not in self.wrong)
+        return min(timed, key=lambda result: result.seconds, default=None)
 
     def ratio(self, result: Result | None) -> float | None:
         """Its time over fast's, if both were timed."""
-        return result.seconds / self.results[0].seconds if result and result.best and self.results[0].best else None
+        counts = result and result.best and result.solver not in self.wrong and self.results[0].best
+        return result.seconds / self.results[0].seconds if result and counts else None
 
 
 class BenchReport:
@@ -44,6 +48,8 @@ class BenchReport:
         self.rules, self.threads, self.seed = rules, threads, seed
         self.versions = {entrant.name: entrant.solver.version for entrant in entrants}
         self.rows: list[Row] = []
+        #: The user's own solvers that were inaccurate or failed somewhere. A wrong solver's time means nothing.
+        self.wrong: set[str] = set()
         self.console = Console(markup=False, highlight=False, emoji=False)
         self.console.print(f"Times at (P − P*)/P(0) ≤ {rules.accuracy:g}, on {threads} thread{'s' * (threads > 1)}.")
 
@@ -51,7 +57,10 @@ class BenchReport:
         """Keep one workload's results, and print them."""
         (n, p), lams = workload.X.shape, len(workload.lams)
         shape = {"n": n, "p": p, "entries": int(workload.X.size), "q": workload.q, "lams": lams}
-        self.rows.append(row := Row(name, shape, results))
+        theirs = [result for result in results if result.solver not in (*PEERS, "reference")]
+        self.wrong |= {result.solver for result in theirs if result.status in ("inaccurate", "failed")}
+        self.rows = [replace(row, wrong=frozenset(self.wrong)) for row in (*self.rows, Row(name, shape, results))]
+        row = self.rows[-1]
         self.console.print(f"\n{name}: {n} × {p}, q = {workload.q:g}, {lams} lam{'s' * (lams > 1)}", style="bold")
         table = _table("solver", "time", "÷ fast", "tol", "error", "first call")
         for result in sorted(results, key=lambda result: result.seconds):
@@ -73,6 +82,8 @@ class BenchReport:
         self.console.print(table)
         for against, (mean, count) in self.means().items():
             self.console.print(f"Geometric mean against {against}: {_times(mean)}, over {count} of {len(self.rows)}.")
+        for name in sorted(self.wrong):
+            self.console.print(f"FAILED {name} gave no right answer on some workload, so it has no ratio: verify it.")
 
     def means(self) -> dict[str, tuple[float, int]]:
         """The geometric mean and the number of the ratios, apart for workloads whose best rival is the reference."""

@@ -44,7 +44,30 @@ def draw_family(draw: st.DrawFn, families: Sequence[str]) -> str:
 def designs(
     draw: st.DrawFn, *, families: Sequence[str] = FLOAT64, max_rows: int = MAX_ROWS, max_columns: int = MAX_COLUMNS
 ) -> Floats:
-    """Matrices X, wide and tall: small integers, correlated Gaussians, dependent columns and extreme scales."""
+    """Draw matrices X, wide and tall: small integers, correlated Gaussians, dependent columns and extreme scales.
+
+    Parameters
+    ----------
+    families : list of str, optional
+        The families to keep to: some of "ordinary", "ties", "rank-deficient", "extreme-penalty" and "extreme-scale".
+    max_rows, max_columns : int, default 60 and 120
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of float64 arrays.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {len(drawn) for drawn in sample(designs(max_rows=1), 5, seed=0)}
+    {1}
+    """
     return draw_regression(draw, draw_family(draw, families), max_rows, max_columns)[0]
 
 

@@ -1,8 +1,4 @@
-"""Hypothesis strategies for each objective.
-
-`families` keeps to some families of instances. `qs` are the values of q to draw from. `groups=False` leaves each
-column in a group of its own, and `weights=False` leaves the default weights.
-"""
+"""Hypothesis strategies for each objective."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -48,7 +44,36 @@ def problems(
     max_rows: int = MAX_ROWS,
     max_columns: int = MAX_COLUMNS,
 ) -> Problem:
-    """Penalised ℓ1-ℓq problems, with lam from 0 to above lam_max. y is a vector, or has `responses` columns."""
+    """Draw penalised ℓ1-ℓq problems, with lam from 0 to above lam_max.
+
+    Parameters
+    ----------
+    families : list of str, optional
+        The families to keep to: some of "ordinary", "ties", "rank-deficient", "extreme-penalty" and "extreme-scale".
+    qs : list of float, optional
+        The values of q to draw from.
+    groups, weights : bool, default True
+        False leaves each column in a group of its own, or the weights at their default.
+    responses : int, optional
+        The number of columns of y. By default y is a vector.
+    max_rows, max_columns : int, default 60 and 120
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `Problem`.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.penalty.q for drawn in sample(problems(qs=[2]), 5, seed=0)}
+    {2.0}
+    """
     family = draw_family(draw, families)
     X, y = draw_regression(draw, family, max_rows, max_columns, (responses,) if responses else ())
     penalty = _draw_penalty(draw, family, X.shape[1], qs, groups, weights)
@@ -58,7 +83,29 @@ def problems(
 
 
 def simultaneous_problems(**options: Any) -> st.SearchStrategy[Problem]:
-    """Simultaneous Lasso problems, of one to four responses. The options are those of `problems`."""
+    """Draw simultaneous Lasso problems, of one to four responses.
+
+    Parameters
+    ----------
+    **options
+        Those of `problems`.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `Problem`, with y of n × k.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.y.ndim for drawn in sample(simultaneous_problems(max_rows=5), 5, seed=0)}
+    {2}
+    """
     return st.one_of([problems(responses=k, **options) for k in (2, 3, 1, 4)])
 
 
@@ -66,7 +113,31 @@ def simultaneous_problems(**options: Any) -> st.SearchStrategy[Problem]:
 def constrained_problems(
     draw: st.DrawFn, /, *, families: Sequence[str] = FLOAT64, **options: Any
 ) -> ConstrainedProblem:
-    """Constrained problems, with a radius from 0 to past that of least squares. The options are those of `problems`."""
+    """Draw constrained problems, with a radius from 0 to past that of least squares.
+
+    Parameters
+    ----------
+    families : list of str, optional
+        The families to keep to: some of "ordinary", "ties", "rank-deficient", "extreme-penalty" and "extreme-scale".
+    **options
+        Those of `problems`.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `ConstrainedProblem`.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.radius >= 0 for drawn in sample(constrained_problems(max_rows=5), 5, seed=0)}
+    {True}
+    """
     base = draw(problems(families=families, **options))
     X, penalty = np.asarray(base.X), base.penalty
     least_squares = np.linalg.lstsq(X * np.isfinite(penalty.weights)[penalty.index], base.y)[0]
@@ -80,7 +151,30 @@ def constrained_problems(
 def scaled_problems(
     draw: st.DrawFn, *, families: Sequence[str] = FLOAT64, max_rows: int = MAX_ROWS, max_columns: int = MAX_COLUMNS
 ) -> ScaledProblem:
-    """Scaled Lasso problems, among them those whose fit interpolates."""
+    """Draw scaled Lasso problems, among them those whose fit interpolates.
+
+    Parameters
+    ----------
+    families : list of str, optional
+        The families to keep to: some of "ordinary", "ties", "rank-deficient", "extreme-penalty" and "extreme-scale".
+    max_rows, max_columns : int, default 60 and 120
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `ScaledProblem`.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.p for drawn in sample(scaled_problems(max_columns=1), 5, seed=0)}
+    {1}
+    """
     family = draw_family(draw, families)
     X, y = draw_regression(draw, family, max_rows, max_columns)
     return _within(families, _at_some_lam(draw, family, lambda lam0: ScaledProblem(X, y, lam0)))
@@ -95,7 +189,32 @@ def score_problems(
     max_rows: int = MAX_ROWS,
     max_columns: int = MAX_COLUMNS,
 ) -> ScoreProblem:
-    """Score Lasso problems, with a of one entry, tied, sparse or dense. By default both fixed and scaled lams."""
+    """Draw score Lasso problems, with an `a` of one entry, tied, sparse or dense.
+
+    Parameters
+    ----------
+    families : list of str, optional
+        The families to keep to: some of "ordinary", "ties", "rank-deficient", "extreme-penalty" and "extreme-scale".
+    scaled : bool, optional
+        Whether they have `lam0` in place of `lam`. By default some do.
+    max_rows, max_columns : int, default 60 and 120
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `ScoreProblem`.
+
+    Raises
+    ------
+    ValueError
+        When drawn from, if a family is unknown.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.lam for drawn in sample(score_problems(scaled=True), 5, seed=0)}
+    {None}
+    """
     family = draw_family(draw, families)
     X = draw_regression(draw, family, max_rows, max_columns)[0]
     p = X.shape[1]
@@ -118,7 +237,26 @@ def score_problems(
 def orthonormal_problems(
     draw: st.DrawFn, *, qs: Sequence[float] = QS, groups: bool = True, weights: bool = True
 ) -> Problem:
-    """Penalised problems with XᵀX = nI."""
+    """Draw penalised problems with XᵀX = nI, whose optimum has a closed form.
+
+    Parameters
+    ----------
+    qs : list of float, optional
+        The values of q to draw from.
+    groups, weights : bool, default True
+        False leaves each column in a group of its own, or the weights at their default.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Of `Problem`.
+
+    Examples
+    --------
+    >>> from lassoproof.properties.generation.sampling import sample
+    >>> {drawn.p <= drawn.n for drawn in sample(orthonormal_problems(), 5, seed=0)}
+    {True}
+    """
     n = draw(st.integers(1, 8))
     p = draw(st.integers(1, n))
     if pick(draw, (True, False)):

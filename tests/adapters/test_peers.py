@@ -36,7 +36,7 @@ def test_an_adapter_poses_the_right_problem(name, rng):
         for stored in (X, np.asfortranarray(X)):
             instance = Instance(stored, y if many else y[:, 0], 0.05, 2.0 if grouped or many else 1.0, groups)
             outcome = solver.call(instance)
-            assert (outcome.status, outcome.announced) == ("answered", False)
+            assert (outcome.status, outcome.warnings, "converged" in outcome.values) == ("answered", (), False)
             assert outcome.coef.any()
             assert certify(problems_of(instance)[0], outcome.coef).gap < 1e-8
         assert solver.version
@@ -64,6 +64,8 @@ def test_the_default_run_finds_a_published_fault(tmp_path, name, kind, family, w
         f.smallest for f in report.failures if f.kind == kind and family in f.families and words in f.smallest.message
     )
     assert max(example.instance.X.shape) <= 4
-    (tmp_path / "report.py").write_text(reproducer(example, solver, report.settings.tolerance))
-    run = subprocess.run([PYTHON or sys.executable, "report.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert ("returned:" in run.stdout and "AssertionError" in run.stderr) or words in run.stderr
+    (tmp_path / "report").write_text(reproducer(example, solver, report.settings.tolerance))
+    program = "Rscript" if name == "glmnet" else PYTHON or sys.executable
+    run = subprocess.run([program, "report"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert any(said in run.stderr for said in ("is not optimal", "are malformed", words))

@@ -1,6 +1,7 @@
 """Run with `tox -e bench`. pytest-benchmark prints each group's times side by side, with their ratios."""
 
 import math
+import timeit
 import tracemalloc
 
 import numpy as np
@@ -78,7 +79,7 @@ def test_fast_against_the_reference(benchmark, objectives, name, solver):
     [
         *[(name, 0.25) for name in ("lasso-figure-one", "lasso-wide", "lasso-wide-path", "group-2")],
         pytest.param("group-2-path", 0.25, marks=pytest.mark.xfail(reason="a missed target", strict=True)),
-        ("lasso-sparse", 2.0),
+        ("lasso-sparse", 0.3),
     ],
 )
 def test_peak_memory(record_property, name, share_of_x):
@@ -98,11 +99,19 @@ def test_peak_memory(record_property, name, share_of_x):
     assert 0 < share <= share_of_x
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (10, 1), (1, 10)])
+@pytest.mark.parametrize(("rows", "columns"), [(10, 1), (1, 10)])
 @pytest.mark.parametrize(("n", "p"), [(1000, 4000), (2000, 8000)], ids=["32 MB", "128 MB"])
-def test_growth_at_one_support_size(benchmark, rng, n, p, rows, columns):
-    benchmark.group, n, p = f"ten times the rows or the columns of {n} x {p}", rows * n, columns * p
-    X = rng.standard_normal((n, p))
-    y = X[:, :10].sum(axis=1) + rng.standard_normal(n)
-    solution = benchmark.pedantic(lambda: fast.solve(Problem(X, y, 0.4), tol=ACCURACY), rounds=10, warmup_rounds=1)
-    assert np.count_nonzero(solution.coef) == 10
+def test_time_grows_with_x_at_one_support_size(record_property, rng, n, p, rows, columns):
+    """One pass over X is the yardstick, since it too slows down as X leaves the cache."""
+
+    def seconds(n, p):
+        X = rng.standard_normal((n, p))
+        y = X[:, :10].sum(axis=1) + rng.standard_normal(n)
+        assert np.count_nonzero(fast.solve(Problem(X, y, 0.4), tol=ACCURACY).coef) == 10
+        calls = (lambda: fast.solve(Problem(X, y, 0.4), tol=ACCURACY), lambda: X.T @ y)
+        return np.array([min(timeit.repeat(call, number=1, repeat=10)) for call in calls])
+
+    solving, passing = seconds(rows * n, columns * p) / seconds(n, p)
+    record_property("growth", solving)
+    print(f"{solving:.1f} times as long, where one pass takes {passing:.1f} times")
+    assert solving <= 1.5 * max(passing, 10)

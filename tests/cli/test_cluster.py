@@ -3,11 +3,13 @@
 import itertools
 import os
 import signal
+import threading
 import sys
 from argparse import Namespace
 
 import joblib
-import numpy as np
+import numpy as npfrom pathlib import Path
+
 import pandas as pd
 import pytest
 from distributed import LocalCluster
@@ -33,18 +35,23 @@ def dask():
 
 
 def losing_a_worker(dask, work):
-    """work(report) on the cluster. From its second report on, the first worker seen with a task in hand is killed."""
+    """work() on the cluster. The first worker that is seen with a task in hand is killed."""
     eventually(lambda: len(dask.scheduler.workers) == 2)
-    reports, killed = itertools.count(), []
+    killed, ended = [], threading.Event()
 
-    def report(_):
-        busy = [worker for worker in list(dask.scheduler.workers.values()) if worker.processing]
-        if next(reports) and busy and not killed:
-            killed.append(busy[0].address)
-            os.kill(busy[0].pid, signal.SIGKILL)
+    def watch():
+        # Results come in order, so by the time that one is reported all the work may be done.
+        while not (killed or ended.wait(0.01)):
+            for busy in [worker for worker in list(dask.scheduler.workers.values()) if worker.processing][:1]:
+                killed.append(busy.address)
+                os.kill(busy.pid, signal.SIGKILL)
 
-    with cluster.workers(Namespace(jobs=None, scheduler=dask.scheduler_address)):
-        result = work(report)
+    threading.Thread(target=watch).start()
+    try:
+        with cluster.workers(Namespace(jobs=None, scheduler=dask.scheduler_address)):
+            result = work()
+    finally:
+        ended.set()
     assert killed
     eventually(lambda: killed[0] not in dask.scheduler.workers)
     return result
@@ -52,13 +59,13 @@ def losing_a_worker(dask, work):
 
 def test_a_study(dask):
     study = STUDIES["selection"]
-    draws = losing_a_worker(dask, lambda report: simulate(study, study.quick, progress=report))
+    draws = losing_a_worker(dask, lambda: simulate(study, study.quick))
     pd.testing.assert_frame_equal(draws, simulate(study, study.quick), check_exact=True)
 
 
 def test_nodewise_regressions(dask, rng):
     X = rng.standard_normal((60, 1000))
-    remote = losing_a_worker(dask, lambda report: fast.nodewise(X, lam0=0.4, progress=report))
+    remote = losing_a_worker(dask, lambda: fast.nodewise(X, lam0=0.4))
     local = fast.nodewise(X, lam0=0.4)
     assert np.array_equal(remote.coefs.toarray(), local.coefs.toarray())
     assert np.array_equal(remote.residuals, local.residuals)
@@ -66,8 +73,8 @@ def test_nodewise_regressions(dask, rng):
 
 
 def test_verify(dask):
-    def findings(on_event=None):
-        report = verify("sklearn-lars", effort=0.3, shrink=False, on_event=on_event)
+    def findings():
+        report = verify(f"{Path(__file__).parent}/commands/slips.py:unscaled", effort=0.3, shrink=False,)
         results = [(result.name, result.status, result.counts, result.errors) for result in report.results]
         return results, [str(failure) for failure in report.failures], [call[:-1] for call in report.calls]
 

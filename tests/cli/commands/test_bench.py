@@ -20,6 +20,9 @@ def descent(X, y, lam, init, tol):
 def zeros(X, y, lam):
     return np.zeros(X.shape[1])
 
+def zeros_past_100_columns(X, y, lam, init, tol):
+    return descent(X, y, lam, init, tol) * (X.shape[1] < 100)
+
 def hangs(X, y, lam):
     time.sleep(60 if X.shape == (30, 60) else 0)
     return np.zeros(X.shape[1])
@@ -35,7 +38,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_a_table_json_and_a_plot(folder, capsys):
     solvers = ["mine.py:descent", "mine.py:zeros", "mine.py:hangs"]
-    assert main(["bench", *solvers, "--workload", "lasso-tiny", "--json", "out.json", "--plot", "out.png"]) == 0
+    assert main(["bench", *solvers, "--workload", "lasso-tiny", "--json", "out.json", "--plot", "out.png"]) == 1
     document = json.loads((folder / "out.json").read_text())
     results = {result["solver"]: result for result in document["workloads"][0]["results"]}
     assert {name: result["status"] for name, result in results.items()} == {
@@ -55,6 +58,15 @@ def test_a_table_json_and_a_plot(folder, capsys):
     printed = capsys.readouterr().out
     assert "mine.py:zeros: inaccurate (its least error is" in printed
     assert "Geometric mean" in printed
+
+
+def test_a_solver_that_is_wrong_on_one_workload_has_no_ratio_on_any(folder, capsys):
+    solver = "mine.py:zeros_past_100_columns"
+    assert main(["bench", solver, "--workload", "lasso-tiny,columns-100", "--json", "out.json"]) == 1
+    rows = json.loads((folder / "out.json").read_text())["workloads"]
+    mine = [(r["status"], r["ratio"]) for row in rows for r in row["results"] if r["solver"] == solver]
+    assert mine == [("timed", None), ("inaccurate", None)]
+    assert "fastest other solver" not in capsys.readouterr().out
 
 
 def test_a_data_file_is_timed_as_a_path_and_an_idle_solver_is_named(folder, rng, capsys):

@@ -45,7 +45,9 @@ def test_a_right_solver_passes_and_leaves_nothing_behind(capsys):
     assert {path.name for path in Path().iterdir()} <= {"slips.py", "__pycache__"}
 
 
-def test_the_example_of_the_readme_fails_on_a_tiny_input():
+def test_the_example_of_the_readme_fails_on_a_tiny_input(lars_is_wrong_on_ties):
+    if not lars_is_wrong_on_ties:
+        pytest.skip("scikit-learn has mended LassoLars")
     example = Path(__file__).parents[3] / "examples" / "lasso_lars.py"
     assert main(["verify", f"{example}:solve", "--in-process", "--property", "optimal", "--json", "r.json"]) == 1
     [tie] = [f["smallest"] for f in report()["failures"] if f["kind"] == "wrong" and "ties" in f["families"]]
@@ -281,3 +283,50 @@ def test_verifying_another_solver_loads_no_numba():
     program = "import sys; from lassoproof.cli import main; sys.exit(main() or 'numba' in sys.modules)"
     command = [sys.executable, "-c", program, "verify", "slips.py:right", "--jobs", "1", "--effort", "0.02"]
     assert subprocess.run([*command, "--family", "ties"], capture_output=True).returncode == 0
+
+
+def test_data_may_have_several_responses(rng):
+    X, Y = rng.normal(size=(12, 3)), rng.normal(size=(12, 2))
+    np.savez("d.npz", X=X, y=Y)
+    np.savetxt("d.csv", np.hstack([X, Y]), delimiter=",", header="a,b,c,s,t", comments="")
+    command = ["verify", "sklearn-multitask", "--in-process", "--property", "optimal", "--data"]
+    assert main([*command, "d.npz"]) == main([*command, "d.csv", "--target", "s", "--also-target", "t"]) == 0
+
+
+def test_a_pipe_gets_progress_one_line_of_skipped_properties_and_the_scope(capsys, monkeypatch):
+    monkeypatch.setattr("lassoproof.cli.reports.verify_terminal.SECONDS_BETWEEN_LINES", 0)
+    assert main(["verify", "slips.py:right", "--in-process", "--effort", "0.02", "--family", "ties"]) == 0
+    shown = capsys.readouterr()
+    assert "instances, 0 failures so far" in shown.err
+    assert sum("warm-start" in line or "nodewise" in line for line in shown.out.splitlines()) == 1
+    assert "Never varied: `gap`." in shown.out
+
+
+def test_a_baseline_in_the_settings_serves_the_command_and_pytest_and_covers_size(monkeypatch):
+    monkeypatch.setattr(baseline, "CASES", 8)
+    monkeypatch.setattr(baseline_speed, "SHAPES", ())
+    Path("pyproject.toml").write_text("""
+        [tool.lassoproof]
+        effort = 0.1
+        properties = ["optimal", "kkt"]
+        families = ["ties", "large"]
+        baseline = "b.json"
+    """)
+    with open("slips.py", "a") as file:
+        file.write(
+            "\n\ndef tired(X, y, lam):\n    return right(X, y, lam, gap=1e-14 if X.size < 10_000 else -1) * (X.size < 10_000)\n"
+        )
+    Path("test_mine.py").write_text("""
+from slips import tired, unscaled
+from lassoproof.properties import property_tests
+test_tired = property_tests(tired)
+test_wrong = property_tests(unscaled)
+""")
+    assert main(["verify", "slips.py:right", "--in-process", "--save-baseline", "b.json"]) == 0
+    assert main(["verify", "slips.py:tired", "--in-process", "--json", "r.json"]) == 1
+    assert "1 of the 2 large instances that were right" in report()["regressions"]["size"]
+    shown = subprocess.run([sys.executable, "-m", "pytest", "-rf"], capture_output=True, text=True).stdout
+    assert "FAILED test_mine.py::test_tired[no-worse-than-the-baseline]" in shown
+    assert "test_tired[optimal]" not in shown
+    assert "as shown under [optimal]" in shown
+    assert shown.count("\n  better ") == 1

@@ -1,7 +1,9 @@
 """The properties are tested on solvers that are wrong, and on some that are right."""
 
+from operator import mul
 from pathlib import Path
 
+import numpy as np
 import pytest
 from broken_solvers import BROKEN, DETERMINISTIC, right
 from sklearn.linear_model import Lasso, LassoLars
@@ -75,13 +77,44 @@ def test_a_right_intercept_passes_returned_or_not():
 
 
 @pytest.mark.parametrize("seed", seeds(1, 10))
-def test_lasso_lars_fails_on_a_tiny_input(seed):
+def test_lasso_lars_fails_on_a_tiny_input(seed, lars_is_wrong_on_ties):
+    if not lars_is_wrong_on_ties:
+        pytest.skip("scikit-learn has mended LassoLars")
     report = verify(lasso_lars, properties=DETERMINISTIC, seed=seed)
     wrong = {failure.smallest.cause: failure for failure in report.failures if failure.kind == "wrong"}
-    assert set(wrong) == {"", "scale"}  # Ties, and apart from them an absolute threshold.
     assert "ties" in wrong[""].families
     assert max(wrong[""].smallest.instance.X.shape) <= 3
+
+
+def test_two_faults_of_one_solver_are_told_apart():
+    def solve(X, y, lam):
+        return BROKEN["absolute_tolerance" if len(y) > 2 else "tied_columns_enter_only_once"].solve(X, y, lam)
+
+    wrong = {failure.smallest.cause: failure for failure in verify(solve, properties=["optimal"], size=0).failures}
+    assert set(wrong) == {"", "scale"}
     assert set(wrong["scale"].families) == {"extreme-scale"}
+
+
+def slow_descent(X, y, lam):
+    """Coordinate descent on Python's own lists, which says when it runs out of sweeps."""
+    columns, residual, coef = X.T.tolist(), y.tolist(), [0.0] * X.shape[1]
+    squares, limit = [sum(v * v for v in x) for x in columns], len(y) * lam
+    for _ in range(1000):
+        for j, x in enumerate(columns):
+            z = squares[j] * coef[j] + sum(map(mul, x, residual))
+            if step := (max(z - limit, 0) + min(z + limit, 0)) / (squares[j] or 1) - coef[j]:
+                residual = [r - step * v for r, v in zip(residual, x, strict=True)]
+                coef[j] += step
+        dual = np.array(residual) * min(1, limit / (np.abs(X.T @ residual).max() or 1))
+        if np.dot(residual, residual) + 2 * limit * np.abs(coef).sum() - 2 * dual @ y + dual @ dual <= 1e-8 * (y @ y):
+            return coef
+    return {"coef": coef, "converged": False}
+
+
+@pytest.mark.parametrize("seed", seeds(0, 10))
+def test_no_false_alarm_on_a_slow_solver(seed):
+    report = verify(slow_descent, seed=seed, shrink=False)
+    assert report.passed, report
 
 
 def test_the_docs_list_every_property():

@@ -124,6 +124,7 @@ def test_minutes_go_on_to_new_instances():
     settings = QUICK | {"effort": 0.01}
     once, start = verify(right_lasso, **settings), time.monotonic()
     longer = verify(right_lasso, minutes=0.03, **settings)
+    assert any("/steered/" in call.key for call in longer.calls)
     assert time.monotonic() - start >= 1.8
     assert len({call.key for call in longer.calls}) > len(once.calls)
 
@@ -211,3 +212,17 @@ def test_a_q_that_is_no_list_is_refused():
 def test_a_named_parameter_that_goes_unchecked_is_reported_as_that():
     report = verify(lambda X, y, lam0, fit_intercept: 0 * X[0], properties=["intercept"])
     assert "`fit_intercept` is not checked on the scaled objective" in repr(report.results)
+
+
+def test_ctrl_c_while_a_hang_shrinks_keeps_the_confirmed_input(solver_file, monkeypatch):
+    def shrink_then_interrupt(self):
+        self.fault.smallest = "a case that was only slower than the brief limit"
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lassoproof.properties.diagnosis.shrinking._Shrinker.run", shrink_then_interrupt)
+    events = []
+    with load_solver(f"{solver_file}:hangs", time_limit=0.5) as solver, pytest.raises(KeyboardInterrupt):
+        verify(solver, properties=["well-formed"], on_event=events.append)
+    [failure] = events[-1].report.failures
+    assert failure.smallest.instance.X.shape[1] >= 3
+    assert "interrupted after" in events[-1].report.stopped
