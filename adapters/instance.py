@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import with_access
+from .arrays import copy_in_order, order_of, with_access
 
 RESPONSES = ("y", "Y", "a")
 TUNINGS = ("lam", "lams", "lam0", "radius")
@@ -77,6 +77,15 @@ class Instance:
     def __post_init__(self) -> None:
         if math.isnan(self.q):
             object.__setattr__(self, "q", 1.0 if self.groups is None else 2.0)
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
+        """Sending an array to another process makes it contiguous, and a fault may need it strided."""
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return vars(self), [name for name, array in arrays.items() if order_of(array) == "strided"]
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[str]]) -> None:
+        values, strided = state
+        vars(self).update(values, **{name: copy_in_order(values[name], "strided") for name in strided})
 
     def given(self) -> dict[str, Any]:
         """The fields that differ from their defaults.

@@ -47,6 +47,7 @@ def test_help_gives_parameters_result_and_an_example_that_runs(name, tmp_path, m
     elif not issubclass(thing, Exception):
         assert sections & {"Parameters", "Attributes"}
         members = [key for key in vars(thing) if key[0] != "_" and inspect.isfunction(getattr(thing, key))]
+        members = [key for key in members if key not in getattr(thing, "__annotations__", {})]
         assert [key for key in members if not inspect.getdoc(getattr(thing, key))] == []
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for test in doctest.DocTestFinder().find(thing, name):

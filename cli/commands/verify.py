@@ -16,6 +16,7 @@ from lassoproof.cli.reports.verify_files import write_json, write_junit
 from lassoproof.cli.reports.verify_html import write_html
 from lassoproof.cli.reports.verify_summary import Summary
 from lassoproof.cli.reports.verify_terminal import live_table, print_summary
+from lassoproof.files import check_writable
 from lassoproof.properties import FAMILIES, Dataset, Settings
 from lassoproof.properties.losses import LOSS_FACTS
 from lassoproof.properties.project import read_project
@@ -111,6 +112,7 @@ def _check_options(args: argparse.Namespace) -> None:
             if args.data and path.resolve() == Path(args.data).resolve():
                 raise ValueError(f"--{option} would overwrite the data in {path}")
             path.parent.mkdir(parents=True, exist_ok=True)
+            check_writable(path, f"--{option.replace('_', '-')}")
 
 
 def _read_data(args: argparse.Namespace) -> Dataset | None:

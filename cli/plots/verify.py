@@ -1,9 +1,7 @@
 """The plots of the HTML report: each instance's error, and the de-biased pivots."""
 
-import io
 from collections.abc import Iterator
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
@@ -17,20 +15,20 @@ BLUE, RED, AMBER = "#2a6fb0", "#c62f3e", "#c98a00"
 VERDICTS = {"right": (BLUE, "o"), "undecided": ("grey", "s"), "announced": (AMBER, "^"), "wrong": (RED, "x")}
 
 
-def plots(report: Report) -> Iterator[tuple[str, str, bytes]]:
-    """The title, caption and SVG of each plot that the run has numbers for."""
+def plots(report: Report) -> Iterator[tuple[str, str, Figure]]:
+    """The title, caption and figure of each plot that the run has numbers for."""
     if any(call.error is not None for call in report.calls):
         caption = (
             "One mark an instance: a bound on the error of a right answer, and the proven error of a wrong one, as a "
             f"share of the objective at zero. Errors below {LEAST:g} or above {MOST:g} are drawn there."
         )
-        yield "Errors", caption, _svg(_errors(report))
+        yield "Errors", caption, _errors(report)
     samples = {label: values for result in report.results for label, values in result.samples.items()}
     if pivots := {label: values for label, values in samples.items() if label.startswith("pivot") and values}:
         caption = (
             "De-biased pivots built on the solver's answers, against normal quantiles. They should follow the line."
         )
-        yield "Pivots", caption, _svg(_pivots(pivots))
+        yield "Pivots", caption, _pivots(pivots)
 
 
 def _errors(report: Report) -> Figure:
@@ -71,9 +69,3 @@ def _thinned(values: np.ndarray) -> np.ndarray:
     """The positions of evenly spaced order statistics, both extremes among them, so a long run makes a small page."""
     ranks = np.linspace(0, len(values) - 1, min(len(values), MOST_POINTS))
     return np.asarray(np.argsort(values)[ranks.round().astype(int)])
-
-
-def _svg(figure: Figure) -> bytes:
-    with io.BytesIO() as file, matplotlib.rc_context({"svg.hashsalt": "lassoproof"}):
-        figure.savefig(file, format="svg", metadata={"Date": None})
-        return file.getvalue()

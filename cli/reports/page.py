@@ -21,30 +21,30 @@ class Page:
         head, self.body = SubElement(self.root, "head"), SubElement(self.root, "body")
         SubElement(head, "meta", charset="utf-8")
         SubElement(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
-        _add(head, "title", title)
+        add(head, "title", title)
         SubElement(head, "style").text = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-        _add(self.body, "h1", title)
+        add(self.body, "h1", title)
 
     def heading(self, text: str) -> None:
-        _add(self.body, "h2", text)
+        add(self.body, "h2", text)
 
     def paragraph(self, text: str, style: str = "") -> None:
         """`style` is "quiet" for grey text, or "notice" for a warning."""
-        _add(self.body, "p", text, style)
+        add(self.body, "p", text, style)
 
     def bullets(self, texts: Iterable[str]) -> None:
-        items = _add(self.body, "ul")
+        items = add(self.body, "ul")
         for text in texts:
-            _add(items, "li", text)
+            add(items, "li", text)
 
     def table(self, rows: Sequence[Row], keys: Sequence[str]) -> None:
         """A column for each of `keys`, with numbers set to the right."""
-        table = _add(_add(self.body, "div", style="wide"), "table", style="results")
+        table = add(add(self.body, "div", style="wide"), "table", style="results")
         styles = ["" if rows and isinstance(rows[0][key], str) else "number" for key in keys]
         for tag, values in [("th", keys), *(("td", [row[key] for key in keys]) for row in rows)]:
-            line = _add(table, "tr")
+            line = add(table, "tr")
             for value, style in zip(values, styles, strict=True):
-                _add(line, tag, cell_text(value), style)
+                add(line, tag, cell_text(value), style)
 
     def figure(self, figure: "Figure", caption: str) -> None:
         from lassoproof.cli.plots.saving import render  # Matplotlib is slow to import.
@@ -57,7 +57,7 @@ class Page:
         write_text(path, "<!doctype html>\n" + tostring(self.root, encoding="unicode", method="html") + "\n")
 
 
-def _add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
+def add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
     element = SubElement(parent, tag, {"class": style} if style else {})
-    element.text = printable(text)
+    element.text = "\n".join(map(printable, text.split("\n")))
     return element

@@ -74,5 +74,6 @@ def is_within(key: str, form: str, family: str) -> bool:
 
 def bounds_for(count: int, total: int, error: float) -> dict[str, float]:
     """Bounds that a fault seen `count` times in `total` should keep on other seeds too."""
-    share = math.ceil(100 * min((count + 4 * math.sqrt(count) + 4) / max(total, 1), 1)) / 100
+    total = max(total, count)
+    share = math.ceil(100 * min((count + 4 * math.sqrt(count * (1 - count / total)) + 4) / total, 1)) / 100
     return {"share": share} | ({"error": float(f"{100 * error:.0e}")} if error < 1e100 else {})

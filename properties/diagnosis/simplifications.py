@@ -37,7 +37,8 @@ def complexity(case: Case) -> tuple[float, ...]:
     storage = (layout_of(instance.X) != "C") + (instance.X.dtype != float)
     numbers = [*given.values(), *case.extras.values()] if entries <= READABLE else []
     digits = sum(len(str(number)) + (number != 0) for values in numbers for number in as_dense(values).ravel())
-    return blank, entries, np.size(given.get("y", 0)) + len(tunings_of(instance)), len(given) + storage, digits
+    lengths = np.size(given.get("y", 0)) + len(tunings_of(instance))
+    return blank, entries, lengths, len(given) + storage, digits, float(abs(instance.X).sum())
 
 
 def shrink(case: Case, still_fails: Callable[[Case], bool]) -> None:

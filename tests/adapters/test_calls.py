@@ -229,3 +229,10 @@ def test_a_solver_gets_only_what_it_names():
 def test_a_signature_that_is_no_solver_is_explained(function, cause):
     with pytest.raises(ValueError, match=cause):
         load_solver(function).check()
+
+
+def test_an_instance_keeps_its_layout_on_the_way_to_another_process():
+    strided = Instance(np.eye(3, 6)[:, ::2], np.ones(6)[::2], lam=0.1)
+    sent = pickle.loads(pickle.dumps(strided))
+    assert [arrays.order_of(array) for array in (sent.X, sent.y)] == ["strided", "strided"]
+    assert np.array_equal(sent.X, strided.X)

@@ -3,13 +3,13 @@
 import itertools
 import os
 import signal
-import threading
 import sys
+import threading
 from argparse import Namespace
+from pathlib import Path
 
 import joblib
-import numpy as npfrom pathlib import Path
-
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
@@ -74,7 +74,11 @@ def test_nodewise_regressions(dask, rng):
 
 def test_verify(dask):
     def findings():
-        report = verify(f"{Path(__file__).parent}/commands/slips.py:unscaled", effort=0.3, shrink=False,)
+        report = verify(
+            f"{Path(__file__).parent}/commands/slips.py:unscaled",
+            effort=0.3,
+            shrink=False,
+        )
         results = [(result.name, result.status, result.counts, result.errors) for result in report.results]
         return results, [str(failure) for failure in report.failures], [call[:-1] for call in report.calls]
 

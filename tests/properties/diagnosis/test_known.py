@@ -7,19 +7,19 @@ from lassoproof.adapters import load_solver
 from lassoproof.properties import verify
 from lassoproof.properties.diagnosis.describe import details
 
-QUICK = {"properties": ["optimal"], "effort": 0.5, "shrink": False, "size": 0}
+QUICK = {"properties": ["optimal"], "effort": 0.5, "shrink": False, "families": ["ordinary"]}
 
 
 def test_the_printed_entry_accepts_that_fault_on_other_seeds_and_no_worse_one():
-    solve = broken.absolute_tolerance
+    solve = broken.last_column_lost_when_wide
     report = verify(solve, **QUICK)
     entries = {}
     for failure in report.failures:
         pasted = dict(details(failure, load_solver(solve), report.settings))["to accept"]
         entries |= tomllib.loads(pasted)["tool"]["lassoproof"]["known-failures"]
     assert verify(solve, known_failures=entries, seed=1, **QUICK).passed
-    worse = verify(broken.loss_not_halved, known_failures=entries, families=["extreme-scale"], **QUICK)
-    assert "instances fail as 'penalised:wrong:extreme-scale'" in worse.failures[0].hint
+    worse = verify(broken.loss_not_halved, known_failures=entries, **QUICK)
+    assert any("instances fail as 'penalised:wrong:ordinary'" in failure.hint for failure in worse.failures)
 
 
 @pytest.mark.parametrize(
