@@ -313,9 +313,10 @@ def test_a_baseline_in_the_settings_serves_the_command_and_pytest_and_covers_siz
         baseline = "b.json"
     """)
     with open("slips.py", "a") as file:
-        file.write(
-            "\n\ndef tired(X, y, lam):\n    return right(X, y, lam, gap=1e-14 if X.size < 10_000 else -1) * (X.size < 10_000)\n"
-        )
+        file.write("""
+def tired(X, y, lam):
+    return right(X, y, lam) if X.size < 10_000 else {"coef": 0 * X[0], "converged": False}
+""")
     Path("test_mine.py").write_text("""
 from slips import tired, unscaled
 from lassoproof.properties import property_tests
