@@ -12,7 +12,7 @@ from llvmlite import binding, ir
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
-from lassoproof.fast.simd import lane_arithmetic, lane_slices  # noqa: F401 (they teach Numba the types of `lanes`)
+from lassoproof.fast.simd import lane_arithmetic, lane_slices  # noqa: F401 (they teach Numba the types of `simd`)
 
 if numba.config.DISABLE_JIT:
     raise ImportError(
@@ -25,9 +25,8 @@ Value = TypeVar("Value")
 
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-# Numba's cache misses an edit to a callee in another file, so every cached name carries a digest of all the kernels.
+# Numba's cache misses an edit to a callee in another file, so every cached name carries a digest of all of `fast`.
 _SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-_COMPILED = [source for source in _SOURCES if b"fast.jit import" in source or b"WIDTH" in source]
 # It also covers all else that makes Numba compile again, so that a file's name alone says whether it will serve.
 _PROCESSOR = (
     binding.get_host_cpu_name(),
@@ -36,7 +35,7 @@ _PROCESSOR = (
     numba.config.CPU_FEATURES,
 )
 _PLATFORM = repr((_PROCESSOR, sys.version_info[:2], numba.__version__, llvmlite.__version__))
-_DIGEST = hashlib.sha256(b"".join([*_COMPILED, _PLATFORM.encode()])).hexdigest()[:12]
+_DIGEST = hashlib.sha256(b"".join([*_SOURCES, _PLATFORM.encode()])).hexdigest()[:12]
 
 _entries: list[Any] = []
 

@@ -39,20 +39,55 @@ MODELS: dict[type[Objective], Callable[[Any], Floats]] = {
 
 
 def accepts(problem: Objective) -> bool:
-    """Whether the problem is small enough: p·k ≤ 6,000 and n·k × p·k ≤ 15 million, for k responses."""
+    """Whether a problem is small enough for the reference.
+
+    Parameters
+    ----------
+    problem : Objective
+
+    Returns
+    -------
+    bool
+        True if p·k ≤ 6,000 and n·k × p·k ≤ 15 million, for k responses.
+
+    Examples
+    --------
+    >>> from lassoproof import Problem, reference
+    >>> reference.accepts(Problem([[1, 0], [0, 1]], [3, 1], lam=0.5))
+    True
+    """
     coefficients = math.prod(problem.coef_shape)
     return coefficients <= MAX_COEFFICIENTS and problem.y.size * coefficients <= MAX_ENTRIES
 
 
 def solve(problem: Objective) -> Solution:
-    """An optimum with a certified gap of at most 1e-10, true zeros, and at most `problem.max_active` active groups.
+    """Solve a problem of any kind in CVXPY, polish the answer, and prove it.
 
-    Raises TooLargeError unless `accepts(problem)`, and NotCertifiedError if float64 cannot reach that gap, as
-    outside `problem.in_guaranteed_domain()`.
+    Parameters
+    ----------
+    problem : Problem, ConstrainedProblem, ScaledProblem or ScoreProblem
+
+    Returns
+    -------
+    Solution
+        It has a gap of at most 1e-10, true zeros, and at most `problem.max_active` active groups.
+
+    Raises
+    ------
+    TooLargeError
+        Unless `accepts(problem)`.
+    NotCertifiedError
+        If float64 cannot reach that gap, as it may not outside `problem.in_guaranteed_domain()`.
+    NoOptimumError
+        If the objective falls for ever.
+
+    Examples
+    --------
+    >>> from lassoproof import Problem, reference
+    >>> reference.solve(Problem([[1, 0], [0, 1]], [3, -3], lam=0.5, positive=True)).coef.round(9).tolist()
+    [2.0, 0.0]
     """
     require_known(problem, MODELS)
-    if isinstance(problem, Problem):
-        problem.require_optimum()
     if not accepts(problem):
         raise TooLargeError(
             f"a design of {problem.y.size:,} × {math.prod(problem.coef_shape):,} is too large for the reference, "
@@ -60,6 +95,7 @@ def solve(problem: Objective) -> Solution:
             "Use fast.solve, which is certified too"
         )
     if isinstance(problem, Problem) and problem.options:
+        problem.require_optimum()
         return finish_with_options(problem, with_options.minimise(problem))
     return finish(problem, MODELS[type(problem)](problem))
 

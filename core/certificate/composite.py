@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,8 @@ def least_gap(
     eta, zeros = fit.predictor(coef, intercept), np.zeros(fit.n)
     value = fit.excess(eta) + h.value(coef)
     best, tol = (value, zeros), tol * fit.scale  # θ = 0 is always feasible.
+    if _has_vanishing_column(fit, h):
+        return value / fit.scale, zeros
 
     def try_point(near: Floats, near_eta: Floats, high: Floats, low: Floats) -> None:
         nonlocal best
@@ -40,6 +43,18 @@ def least_gap(
         if best[0] <= max(tol, 1.001 * (value - fit.excess(near_eta) - h.value(near.coef)), 1e-14 * fit.scale):
             break
     return best[0] / fit.scale, best[1]
+
+
+def _has_vanishing_column(fit: DataFit, h: Composite) -> bool:
+    """Whether a column with next to no penalty is so small that its squares vanish, and it would pass for constant."""
+    _, ridges, lower, upper = h.separable
+    faint = (
+        (fit.lengths < 1e-140) & (h.thresholds < 1e-120 * math.sqrt(fit.scale)) & (ridges < 1e-240) & (lower < upper)
+    )
+    if not faint.any():
+        return False
+    columns: Any = fit.X[:, np.flatnonzero(faint)]
+    return bool((abs(columns).T @ fit.counted).any())
 
 
 def _unpenalised(fit: DataFit, h: Composite, theta: Floats) -> Iterator[Booleans]:

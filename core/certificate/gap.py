@@ -129,9 +129,8 @@ def _certify_with_options(
         given += float(fit.means @ (coef - inside))  # The move onto the bounds keeps the mean of η.
         gap, dual = least_gap(fit, h, inside, given, guesses, tol)
         kkt = kkt_residual(fit, h, inside, given)
-        if not gap < math.inf or _has_invisible_column(problem):
-            gap = math.inf
-    return Certificate(objective, max(gap, infeasibility), kkt if kkt < math.inf else math.inf, infeasibility, dual)
+    gap, kkt = (value if value < math.inf else math.inf for value in (gap, kkt))  # An overflow may have left NaN.
+    return Certificate(objective, max(gap, infeasibility), kkt, infeasibility, dual)
 
 
 def _has_invisible_column(problem: Objective) -> bool:

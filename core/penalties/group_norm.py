@@ -14,10 +14,45 @@ from lassoproof.validation import as_floats, as_number
 
 
 class Penalty(Immutable):
-    """Groups of p columns, with a weight for each and the exponent q.
+    """Groups of columns, with a weight for each and the exponent q: the norm Σ w_j ‖b_j‖_q.
 
-    `labels` are the sorted group labels, which `weights` and every norm follow; `index` is each column's place in them.
-    With k responses, a group holds all k coefficients of each of its columns.
+    A problem builds its own, as `problem.penalty`. The other terms of `Problem` use the same groups and weights.
+
+    Parameters
+    ----------
+    p : int
+        The number of columns.
+    q, groups, weights
+        As for `Problem`.
+    responses : int, default 1
+        With k responses, a group holds all k coefficients of each of its columns.
+
+    Attributes
+    ----------
+    q, dual_q : float
+        The exponent, and q' with 1/q + 1/q' = 1.
+    labels : ndarray
+        The sorted group labels. `weights`, and every result with an entry for each group, follow their order.
+    index : ndarray of shape (p,)
+        Each column's place in `labels`.
+    weights : ndarray
+        w_j.
+    responses : int
+        As given.
+    is_lasso : bool
+        Whether the norm is a weighted ℓ1 norm, because q is 1 or each group has one coefficient.
+
+    Raises
+    ------
+    ValueError
+        If an argument is not valid. The message names it.
+
+    Examples
+    --------
+    >>> from lassoproof import Penalty
+    >>> penalty = Penalty(3, q=2, groups=["a", "a", "b"], weights={"a": 1, "b": 2})
+    >>> penalty.norms([3, 4, -1]).tolist(), penalty.value([3, 4, -1])
+    ([5.0, 1.0], 7.0)
     """
 
     q: float
@@ -59,34 +94,99 @@ class Penalty(Immutable):
         return Penalty(p, 1.0, None, self.weights[self.index], self.responses)
 
     def restricted(self, columns: Integers) -> "Penalty":
-        """The penalty on the columns of some groups."""
+        """The penalty on some of the columns. Each group keeps its weight.
+
+        Parameters
+        ----------
+        columns : array of int
+
+        Returns
+        -------
+        Penalty
+        """
         groups = self.index[columns]
         return Penalty(len(columns), self.q, groups, self.weights[np.unique(groups)], self.responses)
 
     def norms(self, coef: Floats) -> Floats:
-        """‖b_j‖_q for each group."""
+        """‖b_j‖_q for each group.
+
+        Parameters
+        ----------
+        coef : array of shape (p,) or (p, k)
+
+        Returns
+        -------
+        ndarray with an entry for each group
+        """
         return self._norms(coef, self.q)
 
     def dual_norms(self, correlation: Floats) -> Floats:
-        """‖c_j‖_q' for each group."""
+        """‖c_j‖_q' for each group.
+
+        Parameters
+        ----------
+        correlation : array of shape (p,) or (p, k)
+
+        Returns
+        -------
+        ndarray with an entry for each group
+        """
         return self._norms(correlation, self.dual_q)
 
     def sums(self, values: Floats) -> Floats:
-        """The sum of the entries in each group."""
+        """The sum of the entries in each group.
+
+        Parameters
+        ----------
+        values : ndarray of shape (p,) or (p, k)
+
+        Returns
+        -------
+        ndarray with an entry for each group
+        """
         return np.asarray(np.bincount(self.index, values.reshape(len(self.index), -1).sum(axis=1)), dtype=np.float64)
 
     def thresholds(self, lam: float) -> Floats:
-        """lam·w_j. An infinite weight excludes its group even at lam = 0."""
+        """lam·w_j. An infinite weight excludes its group even at lam = 0.
+
+        Parameters
+        ----------
+        lam : float
+
+        Returns
+        -------
+        ndarray with an entry for each group
+        """
         return lam * self.weights if lam else np.where(self.weights == math.inf, math.inf, 0.0)
 
     def value(self, coef: Floats) -> float:
-        """Σ w_j ‖b_j‖_q."""
+        """Σ w_j ‖b_j‖_q.
+
+        Parameters
+        ----------
+        coef : array of shape (p,) or (p, k)
+
+        Returns
+        -------
+        float
+            It is infinite if an excluded group is not zero.
+        """
         norms = self.norms(coef)
         active = norms != 0
         return float(self.weights[active] @ norms[active])
 
     def least_lam(self, correlation: Floats) -> float:
-        """The least t with ‖c_j‖_q' ≤ t·w_j for every penalised group."""
+        """The least t with ‖c_j‖_q' ≤ t·w_j for every penalised group.
+
+        Parameters
+        ----------
+        correlation : array of shape (p,) or (p, k)
+            For Xᵀy/n the result is lam_max, if every group is penalised.
+
+        Returns
+        -------
+        float
+        """
         penalised = self.weights > 0
         return float(np.max(self.dual_norms(correlation)[penalised] / self.weights[penalised], initial=0.0))
 

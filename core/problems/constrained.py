@@ -12,7 +12,33 @@ from lassoproof.validation import as_design, as_number, as_response, require_ali
 
 
 class ConstrainedProblem(Objective):
-    """Minimise ‖y − Xb‖²/(2n) subject to Σ w_j ‖b_j‖_q ≤ radius. `q`, `groups` and `weights` are as for `Problem`."""
+    """Minimise ‖y − Xb‖²/(2n) subject to Σ w_j ‖b_j‖_q ≤ radius.
+
+    Parameters
+    ----------
+    X, y
+        As for `Problem`.
+    radius : float
+        The largest penalty allowed, at least 0.
+    q, groups, weights
+        As for `Problem`. Its further options are not taken.
+
+    Attributes
+    ----------
+    radius : float
+        As given. The other attributes are those of every `Objective`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is not valid. The message names it.
+
+    Examples
+    --------
+    >>> from lassoproof import ConstrainedProblem, fast
+    >>> fast.solve(ConstrainedProblem([[1, 0], [0, 1]], [3, 1], radius=1.5)).coef.round(9).tolist()
+    [1.5, 0.0]
+    """
 
     radius: float
 

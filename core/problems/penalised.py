@@ -112,7 +112,7 @@ class Problem(Objective):
         self._set(lam=as_number("lam", lam))
         super().__init__(X, y, Penalty(X.shape[1], q, groups, weights, y.size // len(y)), self.lam)
         given = loss, l1_ratio, sparse_ratio, positive, lower, upper, sample_weight, offset, fit_intercept
-        if options := checked_options(dict(zip(PLAIN, given, strict=True)), y, self.p):
+        if options := checked_options(given, y, self.p):
             self._set(_options=options, loss=LOSSES[options.get("loss", "squared")])
             self._set(**{name: options[name] for name in options.keys() - {"loss", "positive", "lower", "upper"}})
             self._set(data_fit=DataFit(X, y, self.loss, self.sample_weight, self.offset, self.fit_intercept))

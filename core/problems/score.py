@@ -15,10 +15,44 @@ from lassoproof.validation import as_design, as_number, as_shaped, require_align
 
 
 class ScoreProblem(Objective):
-    """Minimise ‖z − Xγ‖²/(2n) + lam ‖γ‖₁ over γ = Qb, which is to say over aᵀγ = 0. The score is z − Xγ.
+    """The regression whose residual z − Xγ is the score that de-biases the contrast aᵀβ.
 
-    With j the first argmax of |a|: u = e_j/a_j, Q = I − uaᵀ, and z = Xu, which is also `y`.
-    Give `lam0` in place of `lam` for the scaled form of Proposition 2.4 (i).
+    It minimises ‖z − Xγ‖²/(2n) + lam ‖γ‖₁ over γ = Qb, which is to say over aᵀγ = 0. With j the first argmax of |a|,
+    u = e_j/a_j, Q = I − uaᵀ and z = Xu.
+
+    Parameters
+    ----------
+    X
+        As for `Problem`.
+    a : array of shape (p,)
+        The contrast, which must not be zero.
+    lam : float, optional
+        The strength of the penalty.
+    lam0 : float, optional
+        Give this in place of `lam` for the scaled form of Bellec and Zhang's Proposition 2.4 (i).
+
+    Attributes
+    ----------
+    a, lam, lam0
+        As given.
+    j : int
+        The column that stands for the contrast.
+    u : ndarray of shape (p,)
+        The direction e_j/a_j.
+    z : ndarray of shape (n,)
+        Xu, which is also `y`. The other attributes are those of every `Objective`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is not valid. The message names it.
+
+    Examples
+    --------
+    >>> from lassoproof import ScoreProblem
+    >>> problem = ScoreProblem([[1, 2], [3, 4]], a=[2, 1], lam=0.1)
+    >>> problem.z.tolist(), problem.Q([5, 2]).tolist()
+    ([0.5, 1.5], [-1.0, 2.0])
     """
 
     a: Floats
@@ -35,7 +69,7 @@ class ScoreProblem(Objective):
         if not self.a.any():
             raise ValueError("a is zero, so it names no contrast")
         if (lam is None) == (lam0 is None):
-            raise ValueError("give either lam, for a fixed strength, or lam0, for the scaled form")
+            raise ValueError("give either lam, for the Lasso, or lam0, for the scaled form")
         self._set(lam=None if lam is None else as_number("lam", lam))
         self._set(lam0=None if lam0 is None else as_number("lam0", lam0))
         j, u = int(np.argmax(np.abs(self.a))), np.zeros_like(self.a)
@@ -47,7 +81,17 @@ class ScoreProblem(Objective):
         super().__init__(X, self.z, Penalty(X.shape[1]), self.lam or self.lam0 or 0.0, scaled=lam is None)
 
     def Q(self, b: Floats) -> Floats:
-        """Qb, without forming Q."""
+        """Qb, without forming Q.
+
+        Parameters
+        ----------
+        b : array of shape (p,)
+
+        Returns
+        -------
+        ndarray of shape (p,)
+            The γ with aᵀγ = 0 that differs from b only at j.
+        """
         gamma = np.array(b, dtype=np.float64)
         gamma[self.j] = 0.0  # The j-th entry cancels, so leave it out rather than subtract it.
         gamma[self.j] = -(self.a @ gamma) / self.a[self.j]

@@ -56,9 +56,9 @@ def free_pull(terms: Terms, coef: Floats, c: Floats, lengths: Floats, slack: flo
     most = -1.0
     for g in range(len(terms.limits)):
         for j in range(terms.starts[g], terms.starts[g + 1]):
-            if is_free(terms, g, j) and lengths[j] > 0 and terms.lower[j] < terms.upper[j]:
+            if is_free(terms, g, j) and terms.lower[j] < terms.upper[j]:
                 pressed = _along(coef[j], c[j]) >= room_for(terms, j, c[j])
-                most = max(most, 0.0, 0.0 if pressed else abs(c[j]) / lengths[j] - slack)
+                most = max(most, 0.0, 0.0 if pressed or not lengths[j] else abs(c[j]) / lengths[j] - slack)
     return most
 
 

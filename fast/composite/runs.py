@@ -1,4 +1,4 @@
-"""The entries of the solver for options: a run of n_lams on one block of columns, and which groups would join it."""
+"""The entries of the solver for options: a run of lams on one block of columns, and which groups would join it."""
 
 import math
 

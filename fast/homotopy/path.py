@@ -17,22 +17,54 @@ TOLERANCE = 1e-10
 
 
 class PathEvent(NamedTuple):
-    """A change just below a knot.
+    """A change in the solution just below a knot of an exact path.
 
-    At q = 1 a column "enters" or "leaves". At q = ∞ a whole group does, with `column` None; and within a group, a
-    coefficient "joins the peak", the largest magnitude there, or "leaves the peak".
+    Attributes
+    ----------
+    kind : str
+        At q = 1 a column "enters" or "leaves". At q = ∞ a whole group does; and within a group, a coefficient "joins
+        the peak", the largest magnitude there, or "leaves the peak".
+    group
+        The label of the group.
+    column : int or None
+        The column, or None where a whole group enters or leaves.
+    response : int or None
+        Which of several responses the coefficient belongs to.
+
+    Examples
+    --------
+    >>> from lassoproof import fast
+    >>> fast.exact_path([[1, 0], [0, 1]], [3, 1]).events[1]
+    (PathEvent(kind='enters', group=1, column=1, response=None),)
     """
 
     kind: Literal["enters", "leaves", "joins the peak", "leaves the peak"]
     group: Any
     column: int | None = None
-    #: Which of several responses the coefficient belongs to.
     response: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class ExactPath:
-    """For each knot in `lams`, which fall from lam_max to 0: a row of `coefs`, a certified gap and its events."""
+    """The solution at every lam. It is linear in lam between one knot and the next.
+
+    Attributes
+    ----------
+    lams : ndarray of shape (m,)
+        The knots, which fall from lam_max to 0.
+    coefs : ndarray of shape (m, p) or (m, p, k)
+        The coefficients at each knot.
+    gaps : ndarray of shape (m,)
+        The certified gap at each knot.
+    events : tuple of tuples of PathEvent
+        What changes just below each knot.
+
+    Examples
+    --------
+    >>> from lassoproof import fast
+    >>> fast.exact_path([[1, 0], [0, 1]], [3, 1]).at(1.0).round(9).tolist()
+    [1.0, 0.0]
+    """
 
     lams: Floats
     coefs: Floats = field(repr=False)
@@ -40,7 +72,17 @@ class ExactPath:
     events: tuple[tuple[PathEvent, ...], ...] = field(repr=False)
 
     def at(self, lam: float) -> Floats:
-        """The coefficients at any lam ≥ 0."""
+        """The coefficients at any lam.
+
+        Parameters
+        ----------
+        lam : float
+            At least 0.
+
+        Returns
+        -------
+        ndarray of shape (p,) or (p, k)
+        """
         lam = as_number("lam", lam, infinite=True)
         below = int(np.count_nonzero(self.lams > lam))
         if below == 0:
@@ -50,10 +92,32 @@ class ExactPath:
 
 
 def exact_path(X: Any, y: Any, *, q: float | None = None, groups: Any = None, weights: Any = None) -> ExactPath:
-    """The solution of `Problem(X, y, lam, q=q, groups=groups, weights=weights)` for every lam, at q = 1 or q = ∞.
+    """The solution of `Problem` for every lam, at q = 1 or q = ∞.
 
-    Each knot and the middle of each segment is certified to a gap of 1e-10, or NotCertifiedError is raised. Where the
-    solution is not unique, this is one continuous choice, with no more active groups than y has entries.
+    Each knot and the middle of each segment is certified to a gap of 1e-10. Where the solution is not unique, this is
+    one continuous choice, with no more active groups than y has entries.
+
+    Parameters
+    ----------
+    X, y, q, groups, weights
+        As for `Problem`. Its further options are not taken.
+
+    Returns
+    -------
+    ExactPath
+
+    Raises
+    ------
+    ValueError
+        If q is neither 1 nor inf, or another argument is not valid.
+    NotCertifiedError
+        If rounding keeps any of those gaps above 1e-10.
+
+    Examples
+    --------
+    >>> from lassoproof import fast
+    >>> fast.exact_path([[1, 0], [0, 1]], [3, 1]).lams.round(9).tolist()
+    [1.5, 0.5, 0.0]
     """
     problem = Problem(X, y, 0.0, q=q, groups=groups, weights=weights)
     penalty = problem.penalty

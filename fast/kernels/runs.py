@@ -1,4 +1,4 @@
-"""The compiled solver's entry: a run of n_lams on one block of columns, each started from those before."""
+"""The compiled solver's entry: a run of lams on one block of columns, each started from those before."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The constrained form: the penalised solution at the n_lam where its penalty equals the radius."""
+"""The constrained form: the penalised solution at the lam where its penalty equals the radius."""
 
 import math
 
@@ -28,7 +28,7 @@ def search_radius(solver: WorkingSet, problem: ConstrainedProblem, tol: float) -
         if low and high:
             if high.x * high.value <= 1e-3 * tol:  # The unused radius is worth no more than this.
                 return high.fit
-            # The ends' mix is within this of the optimum, since each end is optimal at its own n_lam.
+            # The ends' mix is within this of the optimum, since each end is optimal at its own lam.
             if (high.x - low.x) * min(-low.value, high.value) <= 1e-6 * tol or high.x - low.x <= 1e-15 * high.x:
                 fit = crossing(low, high)
                 break

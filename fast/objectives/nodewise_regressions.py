@@ -22,7 +22,27 @@ THREADS_PAY = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Nodewise:
-    """A row for each of `columns`: its coefficients on the others, its residual (the score), ‖residual‖/√n, and gap."""
+    """Some columns of X, each regressed on all the others. Every attribute has a row for each regression.
+
+    Attributes
+    ----------
+    columns : ndarray of shape (m,)
+        The columns that were regressed.
+    coefs : scipy.sparse.csr_array of shape (m, p)
+        The coefficients. Each column's own is zero.
+    residuals : ndarray of shape (m, n)
+        The residuals, which are the scores of the de-biased Lasso.
+    sigmas : ndarray of shape (m,)
+        ‖residual‖/√n.
+    gaps : ndarray of shape (m,)
+        The duality gaps.
+
+    Examples
+    --------
+    >>> from lassoproof import fast
+    >>> fast.nodewise([[1, 1], [1, 0]], lam=0.25, columns=[0]).residuals.round(9).tolist()
+    [[0.5, 1.0]]
+    """
 
     columns: Integers
     coefs: "sp.csr_array[np.float64]"
@@ -40,10 +60,41 @@ def nodewise(
     tol: float = 1e-10,
     progress: Callable[[int], object] | None = None,
 ) -> Nodewise:
-    """The Lasso at `lam`, or the scaled Lasso at `lam0`, of each of `columns` (by default all) on the other columns.
+    """Regress each of some columns on all the others, by the Lasso or the scaled Lasso.
 
-    A strength is one number, or one for each regression. Large work runs on every core, or as `joblib.parallel_config`
-    says, with the same result. `progress` is called with the number of regressions in each batch that ends.
+    Large work runs on every core, or as `joblib.parallel_config` says, with the same result.
+
+    Parameters
+    ----------
+    X
+        As for `Problem`.
+    lam : float or array, optional
+        The Lasso's lam: one number, or one for each regression.
+    lam0 : float or array, optional
+        Give this in place of `lam` for the scaled Lasso.
+    columns : sequence of int, optional
+        The columns to regress. By default, all of them.
+    tol : float, default 1e-10
+        The largest gap to accept.
+    progress : callable, optional
+        It is called with the number of regressions in each batch that ends.
+
+    Returns
+    -------
+    Nodewise
+
+    Raises
+    ------
+    ValueError
+        If an argument is not valid. The message names it.
+    NotCertifiedError
+        If rounding keeps a gap above `tol`.
+
+    Examples
+    --------
+    >>> from lassoproof import fast
+    >>> fast.nodewise([[1, 1], [1, 0]], lam=0.25).coefs.toarray().round(9).tolist()
+    [[0.0, 0.5], [0.25, 0.0]]
     """
     import joblib
 
@@ -54,7 +105,7 @@ def nodewise(
     if targets.ndim != 1 or not targets.size or targets.dtype.kind not in "iu" or not np.isin(targets, range(p)).all():
         raise ValueError(f"columns must be a sequence of one or more column numbers, from 0 to {p - 1}")
     if (lam is None) == (lam0 is None):
-        raise ValueError("give either lam, for a fixed lam, or lam0, for the scaled form")
+        raise ValueError("give either lam, for the Lasso, or lam0, for the scaled form")
     name, strengths = ("lam", as_floats("lam", lam)) if lam0 is None else ("lam0", as_floats("lam0", lam0))
     if strengths.shape not in ((), targets.shape) or not ((strengths >= 0) & (strengths < math.inf)).all():
         raise ValueError(

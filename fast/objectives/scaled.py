@@ -1,4 +1,4 @@
-"""The scaled Lasso: the Lasso at the n_lam where lam = lam0·σ, with σ = ‖y − Xb‖/√n."""
+"""The scaled Lasso: the Lasso at lam = lam0·σ, with σ = ‖y − Xb‖/√n."""
 
 import math
 from collections.abc import Callable

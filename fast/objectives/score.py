@@ -16,7 +16,7 @@ from lassoproof.problems.score import ScoreProblem
 
 
 class ScoreSolver:
-    """Solves at any n_lams, each from the solution and the multiplier before."""
+    """Solves at any values of n·lam, each from the solution and the multiplier before."""
 
     def __init__(self, problem: ScoreProblem) -> None:
         self.row, self.norms = problem.constraint_row, problem.column_norms

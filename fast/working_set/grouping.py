@@ -54,9 +54,9 @@ def columns_of(order: Integers, starts: Integers, chosen: Integers) -> tuple[Int
 
 @entry
 def entry_n_lams(correlations: Floats, k: int, groups: Grouping, dual_q: float, held: Integers) -> Floats:
-    """The n_lam ‖X_gᵀθ‖_q'/w_g below which each group would enter.
+    """The value of n·lam below which each group would enter: ‖X_gᵀθ‖_q'/w_g.
 
-    Each row of `correlations` is one Xᵀθ, response by response, and is overwritten from its start with those n_lams.
+    Each row of `correlations` is one Xᵀθ, response by response, and is overwritten from its start with those values.
     Returns the highest of each row outside the `held` groups.
     """
     count, highest = len(groups.weights), np.empty(len(correlations))

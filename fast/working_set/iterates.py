@@ -22,7 +22,7 @@ class Iterate(NamedTuple):
 
 
 class Iterates(NamedTuple):
-    """The solutions at a run of n_lams, a row each."""
+    """The solutions at a run of lams, a row each."""
 
     columns: Integers
     measures: Floats  # An `Iterate`'s fields from `gap` on or, for a problem with options, an `Outcome`.

@@ -17,7 +17,7 @@ from lassoproof.penalties.group_norm import Penalty
 SMALL = 1 << 15  # An X with no more entries is cheaper to take whole than to choose from.
 LARGE = 1 << 21  # Of an X with more entries, little is copied that is not needed.
 ROUGH = 0.3  # The share of its first gap at which a rough solve stops.
-LONGEST_RUN = 8  # The most n_lams that are checked in one pass.
+LONGEST_RUN = 8  # The most lams that are checked in one pass.
 
 
 class Held(Protocol):
@@ -39,7 +39,7 @@ Kind = TypeVar("Kind", bound=Held)
 
 
 class OuterLoop(ABC, Generic[Kind]):
-    """Solves at any n_lams, each from the solution before.
+    """Solves at any values of n·lam, each from the solution before.
 
     `correlation` is about Xᵀθ at zero, and only picks the first working set. Without it, that is the whole of X.
     """
@@ -57,7 +57,7 @@ class OuterLoop(ABC, Generic[Kind]):
         """Overwrite each row Xᵀθ with its groups' scores, and return each row's highest outside the working set."""
 
     def first_entry(self) -> float:
-        """About the n_lam at which a penalised group first enters, for a solver that is still at zero."""
+        """About the n·lam at which a penalised group first enters, for a solver that is still at zero."""
         if self.correlation is None:
             return 0.0
         scores = self._scores(self.correlation.T.flatten()[None])[0][0] if self.whole else self.scores
@@ -77,7 +77,7 @@ class OuterLoop(ABC, Generic[Kind]):
         self.whole = True
 
     def path(self, n_lams: Floats, tol: float) -> Iterator[Iterates]:
-        """The solutions at falling n_lams, a run at a time."""
+        """The solutions at falling values of n·lam, a run at a time."""
         block, done, run, outdated = self.block, 0, 1, not len(self.block.chosen)
         outside = math.inf if outdated or self.whole else highest_outside(self.scores, block.chosen)
         while done < len(n_lams) and not self.whole:
@@ -136,7 +136,7 @@ class OuterLoop(ABC, Generic[Kind]):
         return self._scores(correlations(self.X, thetas.reshape(-1, self.block.n)).reshape(len(thetas), -1))
 
     def _scores(self, products: Floats) -> tuple[Floats, Floats]:
-        """For each row Xᵀθ, the n_lam below which each group would enter, and the highest outside the working set."""
+        """For each row Xᵀθ, the n·lam below which each group would enter, and the highest outside the working set."""
         highest = self._entry_n_lams(products)
         return products[:, : self.count], highest
 
@@ -175,10 +175,10 @@ class WorkingSet(OuterLoop[Block]):
 
 
 def _expected(scores: Floats, n_lams: Floats, held: int) -> Floats:
-    """The scores to choose the next working set by, after a run of n_lams of which the first `held` were solved."""
+    """The scores to choose the next working set by, after a run of lams of which the first `held` were solved."""
     if len(n_lams) == 1:
         return scores.ravel()
-    if held < len(n_lams):  # What violates at the later n_lams is the best guide to what they need.
+    if held < len(n_lams):  # What violates at the later lams is the best guide to what they need.
         return np.asarray(np.max(scores[held:] * (n_lams[-1] / n_lams[held:, None]), axis=0))
     # Groups that are rising will go on rising. An unpenalised group's score is infinite.
     return np.asarray(1.5 * scores[-1] - 0.5 * np.minimum(scores[0], n_lams[0]))

@@ -1,5 +1,5 @@
 """Atoms: the simplest vectors that a penalty is built from. Any b is a sum Σ α_i v_i of atoms, with α ≥ 0, whose
-costs add up to its penalty. A residual θ is optimal at n_lam t when no atom has ⟨Xv, θ⟩ > t·cost(v).
+costs add up to its penalty. A residual θ is optimal at t = n·lam when no atom has ⟨Xv, θ⟩ > t·cost(v).
 """
 
 import math

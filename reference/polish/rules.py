@@ -1,4 +1,4 @@
-"""How each objective sets the n_lam t in ½‖y − Xb‖² + t·penalty(b), and the exact step on a set of columns.
+"""How each objective sets t = n·lam in ½‖y − Xb‖² + t·penalty(b), and the exact step on a set of columns.
 
 Where the penalty is linear, cᵀα for the fit Aα with A = QR, the best α has the residual θ = θ⊥ + t·Qw with w = R⁻ᵀc.
 So the penalty falls by ‖w‖² for each unit of t, ‖θ‖² = ‖θ⊥‖² + t²‖w‖², and every objective's t has a closed form.

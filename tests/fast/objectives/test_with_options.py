@@ -1,5 +1,6 @@
 """Problems with options that are large enough for working sets and for each reduction."""
 
+import contextlib
 import signal
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 from with_options import drawn
 
-from lassoproof import Problem, certify, fast
+from lassoproof import NotCertifiedError, Problem, certify, fast
 from lassoproof.fast.objectives import verdict
 from lassoproof.fast.working_set.composite_block import CompositeBlock
 
@@ -115,3 +116,21 @@ def test_a_signal_is_handled_inside_the_kernel(rng, monkeypatch):
     assert problem.objective(blocks[0].point[:-1]) > problem.objective(
         blocks[0].point[:-1] * 1.05
     )  # It had not finished.
+
+
+@pytest.mark.parametrize("options", [*OPTIONS[:5], {"upper": 1e300}], ids=lambda options: ",".join(options))
+@pytest.mark.parametrize("scale", [1e-170, 1e-90, 1e-30, 1e30, 1e90])
+@pytest.mark.parametrize("lam", [0, 1e-3])
+def test_a_column_at_the_ends_of_the_range_never_gives_a_wrong_answer(rng, options, scale, lam):
+    """An unpenalised column's units cannot change the least objective."""
+    X, y = data(rng, 60, 8, options.get("loss", "squared"))
+    options = options | {"weights": 1.0 * (np.arange(8) > 0)}
+    right = fast.solve(Problem(X, y, lam, **options))
+    X[:, 0] *= scale
+    problem = Problem(X, y, lam, **options)
+    assert certify(problem, right.coef * (np.arange(8) > 0)).gap > 1e-3
+    if 1e-100 < scale < 1e100:
+        assert fast.solve(problem).objective == pytest.approx(right.objective, rel=1e-9)
+    else:
+        with contextlib.suppress(NotCertifiedError):
+            assert fast.solve(problem).objective == pytest.approx(right.objective, rel=1e-9)
