@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -201,6 +201,18 @@ class Penalty(Immutable):
         with np.errstate(under="ignore"):
             powers = (entries / np.where(peaks > 0, peaks, 1.0)[self.index, None]) ** q
         return np.asarray(peaks * self.sums(powers) ** (1 / q), dtype=np.float64)
+
+
+def penalty_for(p: int, q: Any, groups: Any, weights: Any, responses: int) -> Penalty:
+    """A `Penalty`. Small Lassos share theirs, since building one takes a tenth as long as solving them."""
+    if groups is None and weights is None and responses == 1 and p <= 1000 and (q is None or type(q) in (int, float)):
+        return _shared(p, q)
+    return Penalty(p, q, groups, weights, responses)
+
+
+@lru_cache(64)
+def _shared(p: int, q: float | None) -> Penalty:
+    return Penalty(p, q)
 
 
 def _numbered(groups: Any, p: int) -> tuple[NDArray[Any], Integers]:

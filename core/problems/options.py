@@ -1,7 +1,6 @@
 """The options that take `Problem` beyond the papers' objective, checked."""
 
 import math
-import operator
 from typing import Any
 
 import numpy as np
@@ -28,12 +27,10 @@ PLAIN: dict[str, Any] = {
 ROW_OPTIONS = frozenset({"sample_weight", "offset", "fit_intercept"})
 
 
-def checked_options(given: tuple[Any, ...], y: Floats, p: int) -> dict[str, Any]:
-    """Of the options, given in the order of PLAIN, those that are not plain, as numbers and arrays of our own."""
-    options: dict[str, Any] = {}
-    if all(map(operator.is_, given, PLAIN.values())):  # The usual case, where a microsecond is felt.
-        return options
-    for name, value in zip(PLAIN, given, strict=True):
+def checked_options(given: dict[str, Any], y: Floats, p: int) -> dict[str, Any]:
+    """Those options that are not at their plain values, as plain numbers and arrays of our own."""
+    options = {}
+    for name, value in given.items():
         if value is not PLAIN[name]:
             value = _checked(name, value, len(y), p)
             if not np.all(value == PLAIN[name]):

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import operator
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from lassoproof.losses.data_fit import DataFit
 from lassoproof.losses.existence import has_minimum
 from lassoproof.losses.loss import RowLoss
 from lassoproof.penalties.composite import Composite
-from lassoproof.penalties.group_norm import Penalty
+from lassoproof.penalties.group_norm import penalty_for
 from lassoproof.problems import domain
 from lassoproof.problems.objective import Objective
 from lassoproof.problems.options import PLAIN, ROW_OPTIONS, checked_options
@@ -110,9 +111,11 @@ class Problem(Objective):
         X = as_design(X)
         y = as_response(y, X.shape[0], several=True)
         self._set(lam=as_number("lam", lam))
-        super().__init__(X, y, Penalty(X.shape[1], q, groups, weights, y.size // len(y)), self.lam)
+        super().__init__(X, y, penalty_for(X.shape[1], q, groups, weights, y.size // len(y)), self.lam)
         given = loss, l1_ratio, sparse_ratio, positive, lower, upper, sample_weight, offset, fit_intercept
-        if options := checked_options(given, y, self.p):
+        if all(map(operator.is_, given, PLAIN.values())):  # The usual case, where a microsecond is felt.
+            return
+        if options := checked_options(dict(zip(PLAIN, given, strict=True)), y, self.p):
             self._set(_options=options, loss=LOSSES[options.get("loss", "squared")])
             self._set(**{name: options[name] for name in options.keys() - {"loss", "positive", "lower", "upper"}})
             self._set(data_fit=DataFit(X, y, self.loss, self.sample_weight, self.offset, self.fit_intercept))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lassoproof.arrays import EPS, Floats, Integers
-from lassoproof.fast.composite.finish import long_step
+from lassoproof.fast.composite.finish import long_step, sweeps_a_step
 from lassoproof.fast.composite.gap import free_pull, penalty_gap
 from lassoproof.fast.composite.model import Model, build, products, reweigh
 from lassoproof.fast.composite.sweeps import sweep_until
@@ -71,7 +71,7 @@ def descend(
     x = part(target, 0, m)
     _predict(X, rows, point, eta)
     loss = evaluate(rows, eta, theta, curvature)
-    stride, idle, rounds = 0.0, 0, 0
+    stride, idle, rounds, spent = 0.0, 0, 0, 0
     carries = untried = slow = False
     best = lowest = last = math.inf
     while True:
@@ -103,9 +103,11 @@ def descend(
         if (gap <= tol and (rounds > 0 or not violators)) or idle > PATIENCE or not gap < math.inf:
             proven = _proven_gap(X, rows, terms, model.c, point, loss, eta, curvature, slack, apart, scratch)
             return Outcome(proven if free < 0 and (quadratic or abs(lead) < 0.5) else math.inf, objective, active)
-        if stride == 0 and (idle > 1 or (slow and gap > 0.3 * last)):
+        chosen = listed[:found]
+        # Long steps take over from slow sweeps, once those have cost about as much as a long step will.
+        if stride == 0 and (idle > 2 or (slow and gap > 0.3 * last and spent >= sweeps_a_step(X, terms, chosen))):
             stride, idle = 100.0, 0
-        rounds, last, chosen = rounds + 1, gap, listed[:found]
+        rounds, last = rounds + 1, gap
         stay_interruptible(X, rounds)
 
         if not quadratic or not model.roots[0] >= 0:
@@ -116,7 +118,8 @@ def descend(
             # While the support is changing, or the model is far from the loss, a rough step will do.
             roughest = 0.1 if 4 * violators > active else 1e-4 if quadratic else 1e-2 if rounds == 1 else 1e-3
             enough = min(max(0.3 * tol / gap, roughest), 0.3)
-            slow = sweep_until(model, terms, chosen, enough, MOST_SWEEPS, x, vectors, work) == MOST_SWEEPS
+            sweeps = sweep_until(model, terms, chosen, enough, MOST_SWEEPS, x, vectors, work)
+            spent, slow = spent + sweeps, sweeps == MOST_SWEEPS
         else:
             for i in range(n):
                 d[i] = (carried[i] - theta[i]) / model.roots[i] if carries and model.roots[i] > 0 else 0.0

@@ -17,6 +17,7 @@ from lassoproof.fast.kernels.prox import prox
 from lassoproof.fast.simd.vectors import add, assign, clear, dot, support
 
 MAX_ITERATIONS = 40
+MEMORY = 1 << 20  # Conjugate gradients may keep directions of this many entries in all, or as many as the columns have.
 
 
 @kernel
@@ -83,7 +84,7 @@ def newton_on_dual(proximal_map: Callable[..., None]) -> Callable[..., int]:
         turn, trial, new, direction, entries = work[5], work[6], work[7], np.empty(len(dual)), 0
         for g in chosen:
             entries += X.offsets[groups.starts[g + 1]] - X.offsets[groups.starts[g]]
-        memory = np.empty((2, min(len(dual), len(coef) + 2, max(entries, 1 << 20) // len(dual) + 1), len(dual)))
+        memory = np.empty((2, min(len(dual), len(coef) + 2, max(entries, MEMORY) // len(dual) + 1), len(dual)))
         for iteration in range(MAX_ITERATIONS):
             remove_component(gradient, ones)
             # ‖gradient‖²/2 is this step's own duality gap: it need only be small beside the distance moved.

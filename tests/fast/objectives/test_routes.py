@@ -67,3 +67,22 @@ def test_many_responses_are_certified_in_little_memory(rng):
     tracemalloc.stop()
     assert gap < 1e-11
     assert peak < 1e7
+
+
+@pytest.mark.parametrize("loss", ["squared", "logistic"])
+def test_groups_of_thousands_of_sparse_columns_are_never_held_dense(rng, monkeypatch, loss):
+    n, levels = 20_000, [3000, 800, 10]
+    factors = [sp.csc_array((np.ones(n), (np.arange(n), rng.integers(k, size=n))), shape=(n, k)) for k in levels]
+    X = sp.hstack(factors, format="csc")
+    y = X @ rng.standard_normal(X.shape[1]) > 0
+    problem = Problem(X, y, 0, groups=np.repeat([0, 1, 2], levels), loss=loss, fit_intercept=True)
+    problem = problem.at(1e-3 * problem.lam_max)
+    fast.solve(problem.at(1.0))
+    monkeypatch.setattr(verdict, "certify", None)
+    tracemalloc.start()
+    found = fast.solve(problem)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert problem.penalty.norms(found.coef).all()
+    assert certify(problem, found.coef, found.dual, intercept=found.intercept, tol=1e-10).gap <= 1e-10
+    assert peak < 2e7
