@@ -19,6 +19,8 @@ from lassoproof.inference.intervals.initial import MOST_FREEDOM, InitialFit
 from lassoproof.inference.intervals.methods import Estimates, Method, Rows
 from lassoproof.inference.intervals.reflection import on_rows
 
+_BATCH = 2**21  # numbers in each temporary array
+
 
 class Leverage:
     """(I − H_gg)⁺ for every cluster g, as I + Σ gain·ddᵀ over some directions d. H is `basis.T @ basis`."""
@@ -66,6 +68,11 @@ class Robust:
             self.residual = Leverage(on_rows(basis.T), clusters, MOST_FREEDOM).left_out(self.residual)
 
     def separately(self, a: Rows) -> Estimates:
+        step = max(_BATCH // len(self.residual), 1)
+        parts = [self._separately(a[start : start + step]) for start in range(0, a.shape[0], step)]
+        return Estimates(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _separately(self, a: Rows) -> Estimates:
         estimate, root, *_ = self.method.separately(a)
         v = on_rows(root / np.linalg.norm(root, axis=1, keepdims=True))
         sums = self._sums(v, (v @ self.residual)[:, None] * v, 1)
@@ -87,7 +94,7 @@ class Robust:
         if np.isnan(estimates.estimate).any():
             return estimates
         basis, triangle = scipy.linalg.qr(estimates.root.T, mode="economic")
-        v = on_rows(np.asarray(basis).T)
+        v = on_rows(np.asarray(basis, np.float64).T)
         sums, along = self._sums(v, v @ self.residual @ v, count), v @ self.leverage.directions.T
         excess, axes = np.linalg.eigh(sums @ sums.T - np.eye(count) - along * self.leverage.gain @ along.T)
 
