@@ -87,7 +87,7 @@ def _gap(
     curvature = fit.curvature(near_eta)
     at_lower, at_upper = near <= h.separable.lower, near >= h.separable.upper
     pinned = free & ~at_lower & ~at_upper
-    high, low = fit.balanced(*_into_domain(fit, high, low), curvature)
+    high, low, curvature = _admissible(fit, high, low, curvature)
     while True:  # An unpenalised column must have no correlation, unless that presses it against its bound.
         if pinned.any():
             high, low = _orthogonal(fit, pinned, high, low, curvature)
@@ -109,10 +109,21 @@ def _gap(
     return best
 
 
-def _into_domain(fit: DataFit, high: Floats, low: Floats) -> tuple[Floats, Floats]:
-    given = fit.per_weight(high)
-    inside = fit.loss.into_domain(fit.y, given)
-    return np.where(inside == given, high, fit.weights * inside), np.where(inside == given, low, 0.0)
+def _admissible(fit: DataFit, high: Floats, low: Floats, curvature: Floats) -> tuple[Floats, Floats, Floats]:
+    """θ within the loss's domain, and adding up to zero if there is an intercept; and the curvatures to move it by.
+
+    A row that is brought back to the edge of the domain gets no curvature, so that later moves leave it there.
+    """
+    for attempt in range(6):
+        given = fit.per_weight(high)
+        inside = fit.loss.into_domain(fit.y, given)
+        if (outside := np.abs(inside - given) > 0).any():
+            high, low = np.where(outside, fit.weights * inside, high), np.where(outside, 0.0, low)
+            curvature = np.where(outside, 0.0, curvature)
+        elif attempt:
+            break
+        high, low = fit.balanced(high, low, curvature)
+    return high, low, curvature
 
 
 def _correlation(
@@ -151,7 +162,9 @@ def _orthogonal(fit: DataFit, pinned: Booleans, high: Floats, low: Floats, curva
         correlation = precise_correlation(fit.X, columns, high, low) * (fit.spreads[columns] > 0)
         if length(measure @ correlation) <= 1e-17 * size:
             return high, low
-        high, low = fit.balanced(*_into_domain(fit, *two_sum(high, low - move @ correlation)), curvature)
+        high, low, left = _admissible(fit, *two_sum(high, low - move @ correlation), curvature)
+        if left is not curvature:
+            curvature, move = left, np.sqrt(left)[:, None] * least_step(left)
     return np.zeros_like(high), np.zeros_like(low)
 
 

@@ -36,13 +36,22 @@ def polished(problem: Objective, start: Floats) -> Iterator[tuple[Floats, Floats
 
 
 def refined(problem: Problem, start: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Likewise for a problem with options: proximal Newton steps, from the start or from zero if that is better."""
+    """Likewise for a problem with options: proximal Newton steps, from the start and then from zero."""
     fit, h, zero = problem.data_fit, problem.composite(), np.zeros(problem.p)
     if not fit.null_excess:  # Zero fits perfectly.
         yield zero, np.zeros(problem.n)
         return
-    start = min(zero, h.separable.project(start), key=problem.objective)
-    settled = 0
+    # Between distant bounds, an interior point method ends far out along directions that the objective hardly feels.
+    start, unit = h.separable.project(start), math.sqrt(fit.scale if fit.quadratic else problem.n)
+    if fit.spreads @ np.abs(start) < (1e4 if fit.quadratic else 1e2) * unit and problem.objective(
+        start
+    ) < problem.objective(zero):
+        yield from _steps_from(problem, start)
+    yield from _steps_from(problem, zero)
+
+
+def _steps_from(problem: Problem, start: Floats) -> Iterator[tuple[Floats, Floats]]:
+    fit, h, settled = problem.data_fit, problem.composite(), 0
     for count, step in enumerate(refinements(fit, h, start, problem.best_intercept(start), 3000)):
         # Rounding can keep a step from vanishing, so now and then one is offered whatever its length.
         if step.moved < 1e-7 or count % 8 == 7:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from with_options import drawn
 
-from lassoproof import Problem, reference
+from lassoproof import Problem, fast, reference
 from lassoproof.reference.models.with_options import minimise
 from lassoproof.reference.solver import finish_with_options
 
@@ -30,3 +30,17 @@ def test_the_polish_alone_is_exact(loss):
     for problem in (drawn(loss, seed) for seed in range(25)):
         if problem.in_guaranteed_domain():
             assert finish_with_options(problem, np.zeros(problem.p)).gap <= 1e-10
+
+
+@pytest.mark.parametrize("solver", [fast, reference])
+def test_classes_that_only_a_distant_bound_keeps_from_separating(solver):
+    assert solver.solve(Problem([[-1], [1]], [0, 1], 0, loss="logistic", upper=1e6, fit_intercept=True)).gap <= 1e-10
+    X, y = [[-2, 2], [0, 1], [-1, 2], [0, -1], [2, -4], [-1, -1], [-2, 0]], [1, 1, 1, 0, 1, 0, 0]
+    touching = Problem(X, y, 0, loss="logistic", positive=True, upper=[np.inf, 1e5], fit_intercept=True)
+    assert solver.solve(touching).objective == pytest.approx(np.log(27 / 4) / 7)
+
+
+def test_distant_bounds_do_not_lead_far_along_dependent_columns(rng):
+    X = rng.integers(-2, 3, (4, 2)) @ rng.integers(-2, 3, (2, 4)) * np.array([0.01, 0.1, 10, 10])
+    problem = Problem(X, rng.standard_normal(4), 0, lower=[-1e8, -1e7, -1, -1])
+    assert np.abs(reference.solve(problem).coef).max() < 1e4
