@@ -157,11 +157,14 @@ def _orthogonal(fit: DataFit, pinned: Booleans, high: Floats, low: Floats, curva
 
     measure = least_step(fit.weights)
     move = np.sqrt(curvature)[:, None] * (measure if fit.quadratic else least_step(curvature))
-    size = min(math.sqrt(high @ fit.per_weight(high)), math.sqrt(2 * fit.scale))
+    size, last = min(math.sqrt(high @ fit.per_weight(high)), math.sqrt(2 * fit.scale)), math.inf
     for _ in range(12):  # Each round gains the digits that the conditioning leaves.
         correlation = precise_correlation(fit.X, columns, high, low) * (fit.spreads[columns] > 0)
-        if length(measure @ correlation) <= 1e-17 * size:
+        if (miss := length(measure @ correlation)) <= 1e-17 * size:
             return high, low
+        if last < 2 * miss < 1e-12 * size:  # Rounding makes the two metrics disagree on which directions are null.
+            move = fit.roots[:, None] * measure
+        last = miss
         high, low, left = _admissible(fit, *two_sum(high, low - move @ correlation), curvature)
         if left is not curvature:
             curvature, move = left, np.sqrt(left)[:, None] * least_step(left)

@@ -44,3 +44,10 @@ def test_distant_bounds_do_not_lead_far_along_dependent_columns(rng):
     X = rng.integers(-2, 3, (4, 2)) @ rng.integers(-2, 3, (2, 4)) * np.array([0.01, 0.1, 10, 10])
     problem = Problem(X, rng.standard_normal(4), 0, lower=[-1e8, -1e7, -1, -1])
     assert np.abs(reference.solve(problem).coef).max() < 1e4
+
+
+@pytest.mark.parametrize("solver", [fast, reference])
+def test_dependent_unpenalised_columns_on_rows_of_very_unequal_curvature(solver):
+    X = 1e-6 * np.array([[0, 1, -3], [-1, 1, -1], [-1, 1, -1], [3, -2, 0], [2, 0, -4], [-1, 0, 2]])
+    problem = Problem(X, [12153, 11932, 12003, 2978, 7452, 7538], 0, loss="poisson", lower=-4e4)
+    assert solver.solve(problem).gap <= 1e-10
