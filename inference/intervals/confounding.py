@@ -15,7 +15,7 @@ from lassoproof.inference.intervals.initial import InitialFit
 
 # The mean and standard deviation of (|Z| − 1)₊² for a standard normal Z.
 _EXCESS_MEAN, _EXCESS_SD = 0.15068, 0.49674
-# The evidence, in standard deviations, at which the refit starts, and how much more completes it. Up to a quarter of
+# The evidence, in standard deviations, at which the refit starts, and how much more completes it. About a quarter of
 # unconfounded columns pass: a needless refit only costs width, where a missed one misleads. That cost grows with p/n,
 # and so does the start.
 _START, _RAMP = (0.2, 0.8), 0.25
