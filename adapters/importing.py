@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .estimator import as_function, changed_parameters, is_estimator
+from .estimator import STRENGTHS, as_function, changed_parameters, is_estimator
 
 TARGET = re.compile(r"(.*?):([\w.]+)(\(.*\))?", re.DOTALL)
 
@@ -67,7 +67,8 @@ def with_keywords(found: Any, keywords: Mapping[str, Any]) -> Callable[..., Any]
         if is_estimator(found):
             from sklearn.base import clone
 
-            return as_function(found(**keywords) if isinstance(found, type) else clone(found).set_params(**keywords))
+            estimator = found(**keywords) if isinstance(found, type) else clone(found).set_params(**keywords)
+            return as_function(estimator, keywords)
         if keywords:
             inspect.signature(found).bind_partial(**keywords)
             found = functools.partial(found, **keywords)
@@ -105,7 +106,8 @@ def target_of(solver: Any) -> str:
     """The inverse of `import_function`, or "" for what is not at the top of a file or has settings that are no text."""
     keywords = {}
     if is_estimator(solver) and not isinstance(solver, type):
-        solver, keywords = type(solver), changed_parameters(solver)
+        keywords = {key: value for key, value in changed_parameters(solver).items() if key not in STRENGTHS}
+        solver = type(solver)
     module, name = sys.modules.get(getattr(solver, "__module__", "")), getattr(solver, "__name__", "")
     file = getattr(module, "__file__", None)
     if module is None or file is None or getattr(module, name, None) is not solver:

@@ -44,8 +44,8 @@ class Settings:
     excuses : list of str
         Regular expressions for further warnings by which the solver says that it stopped short.
     known_failures : mapping
-        Failures to show but let pass. A key is a property, a family, a kind of failure or an objective, or several
-        joined by colons. Its value is the reason, or a dict of `reason` and the bounds `share` and `error`.
+        Failures to show but let pass. A key is a property, a family, a kind of failure, an objective or a cause, or
+        several joined by colons. Its value is the reason, or a dict of `reason` and the bounds `share` and `error`.
     minutes : float, default 0
         Keep searching for this long.
     jobs : int, optional

@@ -41,6 +41,7 @@ def _compile_fast() -> None:
     """Compile here, once, or else each parallel worker would."""
     from lassoproof import Problem, fast
 
-    if not fast.is_compiled():
-        print("Compiling the fast solver. This takes up to a minute, once.", file=sys.stderr, flush=True)
-        fast.solve(Problem([[1.0, 2.0], [3.0, 1.0]], [1.0, 2.0], 0.1))
+    if not (fast.is_compiled() and fast.is_compiled(options=True)):
+        print("Compiling the fast solver. This takes a minute or two, once.", file=sys.stderr, flush=True)
+        for loss in ("squared", "logistic"):
+            fast.solve(Problem([[1.0, 2.0], [3.0, 1.0]], [1.0, 0.0], 0.1, loss=loss))

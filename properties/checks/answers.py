@@ -58,7 +58,7 @@ def repeatable(trial: Trial) -> None:
         agree(trial, fit, again.coef, "in a second call")
 
 
-@holds("claims", every=2, traits=())
+@holds("claims", traits=())
 def claims(trial: Trial) -> None:
     """What the solver reports is true: `converged`, `sigma`, `gap` as a bound on its error, and no stray intercept."""
     outcome = trial.call(trial.instance)

@@ -12,6 +12,7 @@ from lassoproof.properties.diagnosis.known import (
     is_within,
     known_keys,
     matching_keys,
+    needs_of,
 )
 from lassoproof.properties.diagnosis.simplifications import READABLE, complexity
 from lassoproof.properties.families import DATA, FAMILIES, LARGE
@@ -98,12 +99,22 @@ class Faults:
         return new
 
     def fold(self) -> None:
-        """Make one of wrong answers whose causes differ only by options that the fault does not need."""
+        """Make one of wrong answers whose causes differ only by options that the fault does not need.
+
+        Taking an option away changes the problem, and so now and then hides a fault that has nothing to do with it.
+        A cause that is common is no such chance.
+        """
         for key in sorted(self.found, key=lambda key: -len(self.found[key].smallest.cause)):
             fault = self.found[key]
             for other_key, other in self.found.items():
                 alike = other is not fault and (*other_key[:2], other_key[-1]) == (fault.form, "wrong", key[-1])
-                if alike and key[1] == "wrong" and is_narrower(fault.smallest.cause, other.smallest.cause):
+                rare = fault.families.total() < max(4, other.families.total() / 3)
+                same = fault.smallest.cause == other.smallest.cause
+                if (
+                    alike
+                    and key[1] == "wrong"
+                    and (same or (rare and is_narrower(fault.smallest.cause, other.smallest.cause)))
+                ):
                     other.absorb(self.found.pop(key))
                     break
 
@@ -138,10 +149,17 @@ class Faults:
     def _entries(self, fault: Fault) -> dict[str, dict[str, float]]:
         """For each family that it showed in, bounds on all that the same key would cover."""
         example, entries = fault.smallest, {}
-        name = f":{example.property}" * (example.kind == "violation")
-        kin = [f for f in self.found.values() if (f.form, f.smallest.kind) == (fault.form, example.kind)]
-        for family in (family for family in (*FAMILIES, DATA) if family in fault.families):
-            count, error = sum(f.families[family] for f in kin), max(f.errors.get(family, 0.0) for f in kin)
-            key = f"{fault.form}:{example.kind}:{family}{name}"
+        needs = [example.property] if example.kind == "violation" else needs_of(example)
+        kin = [
+            other
+            for other in self.found.values()
+            if (other.form, other.smallest.kind) == (fault.form, example.kind)
+            and set(needs_of(example)) <= set(needs_of(other.smallest))
+        ]
+        # Shrinking may have moved the saved case into another family.
+        for family in (name for name in (*FAMILIES, DATA) if name in (*fault.families, example.case.family)):
+            count = sum(other.families[family] for other in kin)
+            error = max(example.error, *(other.errors.get(family, 0.0) for other in kin))
+            key = ":".join([fault.form, example.kind, family, *needs])
             entries[key] = bounds_for(count, self.tried[fault.form, family], error)
         return {} if example.kind == "our-fault" else entries

@@ -10,14 +10,16 @@ from hypothesis import strategies as st
 from lassoproof.adapters.worker import TIME_LIMIT
 from lassoproof.properties.diagnosis.checking import Checked, check_case
 from lassoproof.properties.engine.brake import Brake
-from lassoproof.properties.families import LARGE
+from lassoproof.properties.families import DATA, LARGE
 from lassoproof.properties.generation.case import Case
+from lassoproof.properties.generation.combinations import combination_of, factors_of
 from lassoproof.properties.generation.data import Dataset, data_cases
 from lassoproof.properties.generation.large import Rung, ladders, large_case
 from lassoproof.properties.generation.sampling import steer
 from lassoproof.properties.generation.source import INSTANCES
 from lassoproof.properties.generation.subject import Subject
 from lassoproof.properties.generation.varied import varied
+from lassoproof.properties.judging.findings import TOO_SLOW, Call, Extent
 from lassoproof.properties.registry import Property
 
 #: A solver's further objectives get this share of the instances that its first one gets.
@@ -73,11 +75,13 @@ class Ladder(Batch):
         for number, rung in enumerate(self.rungs):
             if not brake.admits(LARGE):
                 break
+            key = f"{self.key}/{number}"
             # Of the last two rates, one may include compiling.
             if spent > LADDER_PATIENCE * limit or min(rates[-2:]) * rung.work > PATIENCE * limit:
-                done.append(Checked(subject.form, LARGE, [], None))
+                left_out = Call(key, LARGE, TOO_SLOW, None, Extent(*rung.recipe[:4]), 0.0)
+                done.append(Checked(subject.form, LARGE, [], left_out))
                 continue
-            done.append(check_case(subject, large_case(subject, rung), self.properties, f"{self.key}/{number}"))
+            done.append(check_case(subject, large_case(subject, rung), self.properties, key))
             brake = brake.after(done[-1], subject.settings)
             if call := done[-1].call:
                 spent += math.inf if call.verdict == "time-out" else call.seconds
@@ -159,5 +163,9 @@ def _able(subject: Subject, properties: Sequence[Property]) -> list[Property]:
 
 
 def _takes(subject: Subject, case: Case) -> bool:
-    """A case may have been saved from another solver."""
-    return case.instance is None or subject.takes(case.instance)
+    """A case may have been saved from another solver, or under other settings."""
+    if (instance := case.instance) is None:
+        return True
+    factors, has = factors_of(subject), combination_of(subject, instance)
+    stored = case.family == DATA or all(has[name] in factors[name] for name in ("layout", "dtype", "read_only"))
+    return stored and instance.X.shape[0] >= subject.settings.min_rows and subject.takes(instance)

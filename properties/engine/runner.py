@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import joblib
 
 from lassoproof.adapters import Solver
+from lassoproof.adapters.arrays import is_sparse
 from lassoproof.adapters.process import ending_with_us
 from lassoproof.properties.checks import PROPERTIES
 from lassoproof.properties.diagnosis.causes import explanation
@@ -117,9 +118,12 @@ def replay(solve: Solve, name: str, case: Case, settings: Settings | None = None
     >>> replay(lambda X, y, lam: y, "optimal", Case(Instance(np.eye(2), np.ones(2), lam=0.25))).passed
     False
     """
-    changes = {"properties": [name], "strict": True, "sparse": True, "shrink": False, "jobs": 1, "known_failures": {}}
+    settings, instance = settings or Settings(), case.instance
+    changes = {"properties": [name], "strict": True, "shrink": False, "jobs": 1, "known_failures": {}, "min_rows": 1}
+    changes |= dict.fromkeys(["float32", "integer", "read_only"], True)
+    changes["sparse"] = settings.sparse or name == "sparse-storage" or (instance is not None and is_sparse(instance.X))
     with ExitStack() as stack:
-        run = Run(_opened(solve, stack), replace(settings or Settings(), **changes), None)  # type: ignore[arg-type]
+        run = Run(_opened(solve, stack), replace(settings, **changes), None)  # type: ignore[arg-type]
         if not (batches := saved_batches(run.subjects, run.properties, [(name, case)])):
             raise ValueError(f"{run.solver.name} does not name the parameters that this case of {name} needs")
         return run.finish(batches)
@@ -141,7 +145,7 @@ class Run:
         self.reasons = {prop.name: self.reason_to_skip(prop) for prop in self.properties}
         self.faults = Faults(settings)
         self.calls: list[Call] = []
-        self.done = self.total = self.too_slow = 0
+        self.done = self.total = 0
         self.varied: set[str] = set()
         self.brake = Brake()
         self.drawing = False
@@ -207,9 +211,6 @@ class Run:
 
     def record(self, checked: Checked) -> None:
         self.done += 1
-        if not checked.endings and checked.family == LARGE:
-            self.too_slow += 1
-            return
         self.varied |= checked.varied
         self.calls += filter(None, [checked.call])
         for ending in checked.endings:
@@ -267,7 +268,7 @@ class Run:
         stale = tuple(key for key in judged if key not in self.faults.matched)
         name, version = self.solver.name, self.solver.version
         report = Report(name, version, settings, self.statuses(failures), failures, tuple(self.calls), stale, stopped)
-        return replace(report, scope=tuple(scope_of(self.subjects, self.calls, self.varied, self.too_slow)))
+        return replace(report, scope=tuple(scope_of(self.subjects, self.calls, self.varied)))
 
 
 def _covers(names: Sequence[str] | None, key: str) -> bool:

@@ -7,18 +7,19 @@ from lassoproof.adapters.instance import KNOWN, RESPONSES, TUNINGS
 from lassoproof.properties.forms import INTERVALS
 from lassoproof.properties.generation.combinations import factors_of
 from lassoproof.properties.generation.subject import Subject
-from lassoproof.properties.judging.findings import Call
+from lassoproof.properties.judging.findings import TOO_SLOW, Call
 from lassoproof.properties.layouts import SPARSE
 
 
-def scope_of(subjects: Sequence[Subject], calls: Sequence[Call], varied: Collection[str], too_slow: int) -> list[str]:
-    """`varied` are the parameters that were not always plain, and `too_slow` counts instances left out."""
+def scope_of(subjects: Sequence[Subject], calls: Sequence[Call], varied: Collection[str]) -> list[str]:
+    """`varied` are the parameters that were not always plain."""
     if subjects[0].form == INTERVALS:
         return []
-    return [line for line in (_reach(calls, too_slow), _excused(calls), *_unvaried(subjects[0], varied)) if line]
+    return [line for line in (_reach(calls), _excused(calls), *_unvaried(subjects[0], varied)) if line]
 
 
-def _reach(calls: Sequence[Call], too_slow: int) -> str:
+def _reach(calls: Sequence[Call]) -> str:
+    too_slow = sum(call.verdict == TOO_SLOW for call in calls)
     slow = f" The solver was too slow for {too_slow} larger instances." * bool(too_slow)
     if not (sizes := [call.size for call in calls if call.verdict in ("right", "wrong")]):
         return slow.strip()

@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import hadamard
 
 from lassoproof import certify
 from lassoproof.adapters import Instance, Outcome
@@ -24,6 +23,7 @@ ABOUT_CONVERGENCE = re.compile(
 )
 ABOUT_THE_INTERFACE = re.compile(r"deprecat|will be removed|renamed", re.IGNORECASE)
 NOT_CONVERGED = "converged=False"
+EASY_SHAPES = ((32, 3), (50, 60), (200, 70))
 
 
 def statements(subject: Subject, outcome: Outcome, row: int | None = None) -> set[str]:
@@ -50,8 +50,11 @@ def _chatter(subject: Subject) -> set[str]:
     """What the solver says even of easy problems that it gets right, and which therefore tells nothing."""
     everything = {name: True for name, values in factors_of(subject).items() if values[-1] is True}
     said = set()
-    for columns, switches in ((3, {}), (40, {}), (3, everything | {"weights": False})):
-        instance = with_options(_easy(subject, columns), plainest(subject) | switches, np.random.default_rng(0))
+    for (n, p), switches in [
+        *((shape, {}) for shape in EASY_SHAPES),
+        (EASY_SHAPES[0], everything | {"weights": False}),
+    ]:
+        instance = with_options(_easy(subject, n, p), plainest(subject) | switches, np.random.default_rng(0))
         if instance.radius is None:
             instance = times(instance, typical_lam(last_problem(instance)) / 2)
         outcome, problem = subject.solver.call(instance), last_problem(instance)
@@ -65,14 +68,14 @@ def _chatter(subject: Subject) -> set[str]:
     return said
 
 
-def _easy(subject: Subject, columns: int) -> Instance:
-    """Three orthogonal columns explain y, and any others are too short to enter."""
-    form, H = subject.form, hadamard(32).astype(float)
-    X = H[:, 1 + np.arange(columns) % 31] * np.where(np.arange(columns) < 3, 1.0, 0.125)
-    y = H[:, 1:5] @ [2.0, -1.5, 0.25, 1.0]
+def _easy(subject: Subject, n: int, p: int) -> Instance:
+    """Independent columns, of which two explain y and the others are too short to enter."""
+    form, rng = subject.form, np.random.default_rng(0)
+    X = rng.standard_normal((n, p)) * np.where(np.arange(p) < 2, 1.0, 0.25)
+    y = X[:, :2] @ [2.0, -1.5] + 0.5 * rng.standard_normal(n)
     tuning = {"radius": 1.0} if form in CONSTRAINED else {"lams": np.ones(1)} if form in PATHS else {"lam": 1.0}
     tuning = {"lam0": 1.0} if form.startswith("scaled") else tuning
     if form in SCORES:
-        return Instance(np.column_stack([y, X]), a=np.eye(1, columns + 1)[0], **tuning)
+        return Instance(np.column_stack([y, X]), a=np.eye(1, p + 1)[0], **tuning)
     y = np.column_stack([y, -y]) if form in SIMULTANEOUS else y
     return Instance(X, y, q=subject.qs[0], **tuning)

@@ -23,6 +23,8 @@ KINDS: dict[Kind, str] = {
 #: These fail a run only under `strict`, or when they end more than EXCUSED_SHARE of the ordinary instances.
 EXCUSED = ("announced", "refused")
 EXCUSED_SHARE = 0.05
+#: The verdict on a large instance that was left out for lack of time.
+TOO_SLOW = "too slow"
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +141,7 @@ class Call(NamedTuple):
 
     key: str
     family: str
-    #: "right", "undecided", a Kind, or "answered" where no property asked for a verdict.
+    #: "right", "undecided", a Kind, TOO_SLOW, or "answered" where no property asked for a verdict.
     verdict: str
     #: A bound on the relative error of a right answer, and the proven error of a wrong one.
     error: float | None

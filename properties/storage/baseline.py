@@ -1,6 +1,5 @@
 """Compare two versions of a solver on the same instances, which the baseline holds as arrays."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from lassoproof.properties.forms import OBJECTIVES, form_of
 from lassoproof.properties.generation.case import Case
 from lassoproof.properties.generation.source import INSTANCES
 from lassoproof.properties.generation.subject import Subject, subjects_of
-from lassoproof.properties.judging.findings import KINDS, Example, Failure, lost_process
+from lassoproof.properties.judging.findings import KINDS, Example, lost_process
 from lassoproof.properties.settings import Settings
 from lassoproof.properties.storage.baseline_speed import measure_speed, slowdown
 from lassoproof.properties.storage.records import decode_case, encode_case, read_record, write_record
@@ -60,13 +59,14 @@ def save_baseline(path: Path, solver: Solver, report: Report) -> None:
             right += [] if error is None else [{"error": arrays.encode(error), **encode_case(case)}]
             if example and lost_process(example):
                 break
+    bounds = {key: entry for failure in report.failures for key, entry in failure.entries.items()}
     record = {
         "solver": solver.name,
         "solver_version": solver.version,
         "seed": report.settings.seed,
         "tolerance": report.settings.tolerance,
-        "failures": sorted({key for failure in report.failures for key in _keys(failure)}),
-        "bounds": {key: bounds for failure in report.failures for key, bounds in failure.entries.items()},
+        "failures": sorted(bounds),
+        "bounds": bounds,
         "large": {c.key: c.size[:2] for c in report.calls if c.family == LARGE and c.verdict == "right"},
         "speed": measure_speed(subjects.values()),
         "right": right,
@@ -110,7 +110,7 @@ def compare(baseline: Baseline, solver: Solver, settings: Settings) -> BaselineC
         "speed": slowdown(baseline.speed, subjects.values()),
     }
     renewed = {f"{form}:{example.kind}:{example.case.family}" for form, example in broken}
-    kept = {key: bounds for key, bounds in baseline.failures.items() if key not in renewed}
+    kept = {key: bounds for key, bounds in baseline.failures.items() if ":".join(key.split(":")[:3]) not in renewed}
     excused = {key: {"reason": "it is in the baseline", **bounds} for key, bounds in kept.items()}
     return BaselineComparison(regressions, [(example.property, example.case) for _, example in broken], excused)
 
@@ -131,13 +131,6 @@ def _judge(subject: Subject, case: Case) -> tuple[float | None, Example | None]:
     """A bound on the error of a right answer, or else the example of what went wrong, if anything did."""
     [ending] = check_case(subject, case, [PROPERTIES["optimal"]]).endings
     return ending.error if ending.end == "passed" else None, ending.example
-
-
-def _keys(failure: Failure) -> Iterable[str]:
-    if (failure.fatal or failure.known) and failure.kind != "our-fault":
-        suffix = f":{failure.smallest.property}" * (failure.kind == "violation")
-        for family in (*failure.families, failure.smallest.case.family):
-            yield f"{failure.form}:{failure.kind}:{family}{suffix}"
 
 
 def _new_failures(examples: list[Example], total: int) -> str:

@@ -4,11 +4,20 @@ from pathlib import Path
 
 import pytest
 import sklearn
-from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, MultiTaskLasso, Ridge
+from sklearn.linear_model import (
+    ElasticNet,
+    Lasso,
+    LogisticRegression,
+    MultiTaskLasso,
+    PoissonRegressor,
+    Ridge,
+    SGDClassifier,
+)
 from sklearn.tree import DecisionTreeRegressor
 
 from lassoproof.adapters import load_solver
 from lassoproof.cli import main
+from lassoproof.inference import L1LqClassifier
 from lassoproof.properties import verify
 
 QUICK = {"properties": ["optimal"], "effort": 0.1, "shrink": False}
@@ -29,23 +38,37 @@ def test_the_elastic_net_passes_with_no_wrapper(seed):
     [
         Lasso(positive=True, **TIGHT),
         MultiTaskLasso(**TIGHT),
+        Ridge(**TIGHT),
+        PoissonRegressor(**TIGHT),
+        L1LqClassifier(),
         LogisticRegression(**TIGHT),
         LogisticRegression(solver="liblinear", fit_intercept=False, tol=1e-8, max_iter=1000, random_state=0, **L1),
     ],
-    ids=["held positive", "several responses", "ridge by C", "l1 by C"],
+    ids=["held positive", "several responses", "summed ridge", "poisson", "our own", "ridge by C", "l1 by C"],
 )
 def test_conventions_are_read(estimator):
     report = verify(estimator, families=["ordinary", "ties"], **QUICK)
     assert report.passed, report
 
 
-def test_an_estimator_of_another_objective_fails_with_its_name():
-    assert "ridge term" in verify(Ridge(), families=["ordinary"], **QUICK).failures[0].hint
+@pytest.mark.parametrize(
+    ("estimator", "cause"),
+    [
+        (DecisionTreeRegressor(), "no `alpha` or `C`"),
+        (SGDClassifier(), "is not the squared, the logistic or the Poisson"),
+        ("sklearn.linear_model:Lasso(alpha=3)", "`alpha` is what lassoproof varies"),
+    ],
+)
+def test_an_estimator_that_cannot_be_checked_is_refused(estimator, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_solver(estimator, in_process=True)
 
 
-def test_an_estimator_with_no_penalty_is_refused():
-    with pytest.raises(ValueError, match="no `alpha` or `C`"):
-        load_solver(DecisionTreeRegressor())
+def test_a_parameter_that_is_set_to_its_default_is_held():
+    solver = load_solver(
+        "sklearn.linear_model:ElasticNet(l1_ratio=0.5, positive=False, warm_start=False)", in_process=True
+    )
+    assert solver.parameters == ("X", "y", "lam", "fit_intercept", "sample_weight")
 
 
 def test_the_command_sets_parameters_and_its_failure_replays_and_stands_alone(tmp_path, monkeypatch, capsys):

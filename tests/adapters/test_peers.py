@@ -54,7 +54,6 @@ def test_scikit_learns_lasso_passes():
         ("adelie", "announced", "extreme-scale", "NaN"),
         ("celer-group", "announced", "ties", "lower"),
         ("skglm-group", "crash", "rank-deficient", "ZeroDivisionError"),
-        ("skglm-group", "wrong", "extreme-scale", "lower"),
         ("glmnet", "wrong", "ties", "lower"),
     ],
 )

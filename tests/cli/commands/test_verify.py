@@ -274,7 +274,7 @@ test_known = property_tests("slips.py:unscaled", known_failures={"optimal": "ano
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_only_a_first_run_of_fast_says_that_it_compiles(capsys, monkeypatch, compiled):
-    monkeypatch.setattr("lassoproof.fast.is_compiled", lambda: compiled)
+    monkeypatch.setattr("lassoproof.fast.is_compiled", lambda options=False: compiled)
     assert main(["verify", *QUICK, "--effort", "0.01"]) == 0
     assert ("Compiling" in capsys.readouterr().err) != compiled
 

@@ -36,3 +36,17 @@ def test_an_entry_is_bounded_by_error_and_by_share(bounds, lam_off_by_one_percen
 def test_a_bad_entry_is_named(entry):
     with pytest.raises(ValueError, match="'wrong' must have a reason"):
         verify(broken.right_lasso, known_failures={"wrong": entry})
+
+
+def test_a_fault_of_one_option_is_told_apart_and_its_entry_accepts_no_other():
+    def ignores_positive(X, y, lam, positive):
+        return broken.right(X, y, lam)
+
+    def with_a_second_fault(X, y, lam, positive):
+        return broken.right(X, y, lam / 2 if X.shape[1] > 50 else lam)
+
+    [failure] = verify(ignores_positive, **QUICK).failures
+    entries = {key: {"reason": "to do", **bounds} for key, bounds in failure.entries.items()}
+    assert verify(ignores_positive, known_failures=entries, **QUICK).passed
+    assert not verify(with_a_second_fault, known_failures=entries, **QUICK).passed
+    assert {f.smallest.cause for f in verify(with_a_second_fault, **QUICK).failures} == {"", "positivity"}

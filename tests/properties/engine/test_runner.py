@@ -8,8 +8,8 @@ import pytest
 import scipy.sparse as sp
 from broken_solvers import DETERMINISTIC, right_lasso
 
-from lassoproof.adapters import load_solver
-from lassoproof.properties import replay, verify
+from lassoproof.adapters import Instance, load_solver
+from lassoproof.properties import Case, replay, verify
 from lassoproof.properties.engine.events import Finished, Found, Progress, Shrinking
 
 QUICK = {"properties": ["well-formed", "optimal", "kkt"], "effort": 0.25}
@@ -226,3 +226,15 @@ def test_ctrl_c_while_a_hang_shrinks_keeps_the_confirmed_input(solver_file, monk
     [failure] = events[-1].report.failures
     assert failure.smallest.instance.X.shape[1] >= 3
     assert "interrupted after" in events[-1].report.stopped
+
+
+def test_a_saved_case_gives_way_to_the_settings_and_a_replay_adds_no_storage():
+    def dense_with_two_rows(X, y, lam):
+        assert isinstance(X, np.ndarray)
+        assert len(y) > 1
+        return right_lasso(X, y, lam)
+
+    one_row, two_rows = (Case(Instance(np.eye(n, 2), np.ones(n), 0.1)) for n in (1, 2))
+    saved = [("optimal", one_row), ("optimal", Case(Instance(sp.csc_matrix(np.eye(2)), np.ones(2), 0.1)))]
+    assert verify(dense_with_two_rows, saved=saved, min_rows=2, **QUICK | {"effort": 0.01}).passed
+    assert replay(dense_with_two_rows, "inputs-unchanged", two_rows).passed
