@@ -17,7 +17,6 @@ from lassoproof.arrays import (
     require_room,
     unit_columns,
 )
-from lassoproof.arrays import MAX_DENSE_ENTRIES as MAX_DENSE_ENTRIES
 from lassoproof.certificate.tightening import Step, Tight
 from lassoproof.precise import precise_correlation, two_sum
 from lassoproof.problems.objective import DualPoint, Objective

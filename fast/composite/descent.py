@@ -11,7 +11,7 @@ import numpy as np
 from lassoproof.arrays import EPS, Floats, Integers
 from lassoproof.fast.composite.finish import long_step, sweeps_a_step
 from lassoproof.fast.composite.gap import free_pull, penalty_gap
-from lassoproof.fast.composite.model import Model, build, products, reweigh
+from lassoproof.fast.composite.model import LocalModel, build, products, reweigh
 from lassoproof.fast.composite.sweeps import sweep_until
 from lassoproof.fast.composite.terms import Terms, penalty_value
 from lassoproof.fast.jit import kernel, leaf
@@ -35,7 +35,7 @@ class Scratch(NamedTuple):
     listed: Integers
 
 
-class Outcome(NamedTuple):
+class Descended(NamedTuple):
     gap: float  # With all rounding counted against it.
     objective: float
     active: int
@@ -52,13 +52,13 @@ def descend(
     X: Columns,
     rows: Observations,
     terms: Terms,
-    model: Model,
+    model: LocalModel,
     tol: float,
     reduction: float,
     point: Floats,
     theta: Floats,
     scratch: Scratch,
-) -> Outcome:
+) -> Descended:
     """Minimise from `point`, which changes, and write the dual point θ. All is in units of n times the objective.
 
     Stops at a gap of `tol`, or `reduction` times the first gap, or where rounding allows no more progress.
@@ -102,7 +102,7 @@ def descend(
         idle, best, lowest = 0 if improved else idle + 1, min(best, gap), min(lowest, objective)
         if (gap <= tol and (rounds > 0 or not violators)) or idle > PATIENCE or not gap < math.inf:
             proven = _proven_gap(X, rows, terms, model.c, point, loss, eta, curvature, slack, apart, scratch)
-            return Outcome(proven if free < 0 and (quadratic or abs(lead) < 0.5) else math.inf, objective, active)
+            return Descended(proven if free < 0 and (quadratic or abs(lead) < 0.5) else math.inf, objective, active)
         chosen = listed[:found]
         # Long steps take over from slow sweeps, once those have cost about as much as a long step will.
         if stride == 0 and (idle > 2 or (slow and gap > 0.3 * last and spent >= sweeps_a_step(X, terms, chosen))):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.composite.model import Model
+from lassoproof.fast.composite.model import LocalModel
 from lassoproof.fast.composite.terms import Terms, group_map
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.kernels.columns import Columns, add_whole_fit, column_dot
@@ -34,7 +34,7 @@ _newton = newton_on_dual(_map)
 
 @kernel
 def long_step(
-    model: Model,
+    model: LocalModel,
     terms: Terms,
     chosen: Integers,
     stride: float,

@@ -18,7 +18,7 @@ from lassoproof.fast.simd.vectors import aligned_rows, clear, dot
 WIDEST = 32  # A dense group of no more columns is stepped on through its Gram matrix.
 
 
-class Model(NamedTuple):
+class LocalModel(NamedTuple):
     Z: Columns
     roots: Floats  # √curvature
     ones: Floats  # The intercept's column of Z at length 1, or zeros.
@@ -31,7 +31,7 @@ class Model(NamedTuple):
 
 
 @kernel
-def empty_model(X: Columns, values: Floats, groups: int) -> Model:
+def empty_model(X: Columns, values: Floats, groups: int) -> LocalModel:
     """`values` is room for the entries of Z."""
     m, n = len(X.squares), X.n
     rows, columns = aligned_rows(2, n), np.empty((6, m))
@@ -40,13 +40,13 @@ def empty_model(X: Columns, values: Floats, groups: int) -> Model:
     for j in range(m):
         columns[4, j], columns[5, j] = 0.0, 1.0
     Z = Columns(values, X.rows, X.offsets, columns[0], X.lengths, n, X.responses)
-    return Model(
+    return LocalModel(
         Z, rows[0, :n], rows[1, :n], columns[1], columns[2], columns[3], columns[4], columns[5, :groups], grams
     )
 
 
 @leaf
-def reweigh(model: Model, curvature: Floats, total: float) -> None:
+def reweigh(model: LocalModel, curvature: Floats, total: float) -> None:
     """Take new curvatures. `total` is their sum if there is an intercept, and otherwise zero."""
     inverse = 1 / math.sqrt(total) if total > 0 else 0.0
     for i in range(len(curvature)):
@@ -56,7 +56,7 @@ def reweigh(model: Model, curvature: Floats, total: float) -> None:
 
 
 @leaf
-def build(model: Model, X: Columns, starts: Integers, chosen: Integers, curvature: Floats, total: float) -> None:
+def build(model: LocalModel, X: Columns, starts: Integers, chosen: Integers, curvature: Floats, total: float) -> None:
     """Bring the chosen groups' columns of Z up to date."""
     Z, inverse = model.Z, 1 / total if total > 0 else 0.0
     for g in chosen:

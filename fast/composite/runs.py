@@ -34,7 +34,7 @@ def solve_composite_run(
     """`descend` at each n_lam, from the solution at the n_lam `reached`. `unit` is the penalty at n_lam = 1.
 
     The point last changed by `trend` as the n_lam changed by `stride`, and both are kept up to date. `room` is as
-    large as X, and finite. Returns the stride, and for each n_lam a row: the `Outcome`, then θ, then the point.
+    large as X, and finite. Returns the stride, and for each n_lam a row: the `Descended`, then θ, then the point.
     """
     X, rows, unit, point, trend, room = borrowed((X, rows, unit, point, trend, room))
     n, m, count = X.n, len(point) - 1, len(unit.limits)

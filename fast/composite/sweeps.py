@@ -6,7 +6,7 @@ For the move Δ so far, d is −ZΔ and `lean` is ⟨d, ones⟩. The model's dow
 import numpy as np
 
 from lassoproof.arrays import Floats, Integers
-from lassoproof.fast.composite.model import Model, products
+from lassoproof.fast.composite.model import LocalModel, products
 from lassoproof.fast.composite.terms import Terms, coordinate_map, group_map, penalty_value
 from lassoproof.fast.jit import kernel, leaf
 from lassoproof.fast.kernels.acceleration import anderson_step
@@ -27,7 +27,14 @@ ROWS_A_STEP = 200  # A step through a Gram matrix costs about as much as one on 
 
 @kernel
 def sweep_until(
-    model: Model, terms: Terms, chosen: Integers, enough: float, most: int, x: Floats, vectors: Floats, work: Floats
+    model: LocalModel,
+    terms: Terms,
+    chosen: Integers,
+    enough: float,
+    most: int,
+    x: Floats,
+    vectors: Floats,
+    work: Floats,
 ) -> int:
     """Sweep from Δ = 0 until a move is `enough` times the first, or `most` times. Returns how many times that was."""
     d, fit = part(vectors[0], 0, model.Z.n), part(vectors[1], 0, model.Z.n)
@@ -51,7 +58,7 @@ def sweep_until(
 
 @leaf
 def _sweep(
-    model: Model, terms: Terms, chosen: Integers, x: Floats, d: Floats, lean: float, work: Floats
+    model: LocalModel, terms: Terms, chosen: Integers, x: Floats, d: Floats, lean: float, work: Floats
 ) -> tuple[float, float]:
     """Step on each chosen group in turn. Returns the new lean, and the squared length of the moves."""
     Z, moved = model.Z, 0.0
@@ -72,7 +79,7 @@ def _sweep(
 
 @leaf
 def _group_step(
-    model: Model, terms: Terms, g: int, x: Floats, d: Floats, lean: float, work: Floats
+    model: LocalModel, terms: Terms, g: int, x: Floats, d: Floats, lean: float, work: Floats
 ) -> tuple[float, float]:
     """Proximal gradient steps on a group. If the model proves steeper than a step allowed for, the next is shorter.
 
@@ -123,7 +130,7 @@ def _subtract_fit(d: Floats, Z: Columns, first: int, last: int, move: Floats) ->
 
 @leaf
 def _step_if_lower(
-    model: Model, terms: Terms, step: Floats, new: Floats, x: Floats, d: Floats, lean: float, fit: Floats
+    model: LocalModel, terms: Terms, step: Floats, new: Floats, x: Floats, d: Floats, lean: float, fit: Floats
 ) -> float:
     """Take the step with the coefficients that are off zero and their bounds, if that lowers the model's objective."""
     gain = along = 0.0

@@ -25,7 +25,7 @@ class Iterates(NamedTuple):
     """The solutions at a run of lams, a row each."""
 
     columns: Integers
-    measures: Floats  # An `Iterate`'s fields from `gap` on or, for a problem with options, an `Outcome`.
+    measures: Floats  # An `Iterate`'s fields from `gap` on or, for a problem with options, an `Descended`.
     thetas: Floats
     coefs: Floats  # For `columns`.
 
