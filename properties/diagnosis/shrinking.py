@@ -27,7 +27,7 @@ from lassoproof.properties.registry import PROPERTIES
 BUDGET, BUDGET_IF_EXCUSED = 400, 120
 ENTRIES_PER_UNIT, COST_OF_A_LOST_PROCESS = 10_000, 40
 #: Only a slow solver, or a large instance, meets this limit in seconds on the shrinking of one fault.
-SECONDS = 15.0
+SECONDS, SECONDS_IF_EXCUSED = 15.0, 3.0
 #: A hang is shrunk with this time limit on each call, and for this long. The result is confirmed at the full limit.
 BRIEF, SECONDS_FOR_A_HANG = 0.5, 8.0
 
@@ -49,7 +49,8 @@ def make_smallest(fault: Fault, subject: Subject) -> None:
             fault.smallest = confirmed if confirmed and confirmed.kind == "time-out" else fault.smallest
     else:
         fault.smallest = _as_plain_wrong_answer(fault, subject)
-        _Shrinker(fault, subject, SECONDS).run()
+        is_fatal = fails_at_once(fault.smallest, subject.form, subject.settings)
+        _Shrinker(fault, subject, SECONDS if is_fatal else SECONDS_IF_EXCUSED).run()
 
 
 class _Shrinker:
