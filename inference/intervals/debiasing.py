@@ -12,7 +12,7 @@ from lassoproof.arrays import Floats
 from lassoproof.inference.intervals.choice import assumptions, choose_method
 from lassoproof.inference.intervals.contrasts import as_contrasts, in_column_order
 from lassoproof.inference.intervals.identification import COLLINEAR, Identification
-from lassoproof.inference.intervals.inputs import Columns, cluster_numbers
+from lassoproof.inference.intervals.inputs import NamedColumns, cluster_numbers
 from lassoproof.inference.intervals.reflection import without_intercept
 from lassoproof.inference.intervals.result import Inference
 from lassoproof.inference.standardise import root_mean_square, standardise
@@ -94,7 +94,7 @@ def debias(
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, but it is {level}")
     if clusters is not None and not robust:
         raise ValueError("clusters need robust standard errors: the constant-variance form assumes independent rows")
-    columns = Columns(X, names)
+    columns = NamedColumns(X, names)
     n, p = columns.X.shape
     data = standardise(columns.X if isinstance(columns.X, np.ndarray) else columns.X.toarray(), y)
     assert isinstance(data.X, np.ndarray)

@@ -15,7 +15,7 @@ from lassoproof.validation import as_design, is_reordering
 MOST_ENTRIES = 10**8
 
 
-class Columns:
+class NamedColumns:
     """X as numbers. A DataFrame's columns of categories become dummies, and can still be named as a whole."""
 
     def __init__(self, X: Any, names: Iterable[Any] | None) -> None:
