@@ -56,7 +56,8 @@ def details(failure: Failure, solver: Solver, settings: Settings) -> list[tuple[
     if worst.instance and worst.error > example.error and np.isfinite(worst.error):
         n, p = worst.instance.X.shape
         rows += [("worst case", f"an error of {worst.error:.3g}, on an instance of {n} × {p} ({worst.case.family})")]
-    if failure.kind == "crash" and example.instance and example.instance.X.shape[0] == 1:
+    # Shrinking takes most crashes down to one row, so the instance as it was found is the one that tells.
+    if failure.kind == "crash" and worst.instance and worst.instance.X.shape[0] == 1:
         rows += [("note", "if the solver rightly needs more than one row, set min-rows")]
     if failure.kind == "wrong" and example.outcome and example.outcome.warnings:
         rows += [("note", "only a warning about convergence, which easy problems do not get, excuses an answer")]

@@ -8,6 +8,7 @@ from broken_solvers import right, right_lasso
 from lassoproof import reference
 from lassoproof.adapters import FunctionSolver, Outcome
 from lassoproof.properties import replay, verify
+from lassoproof.properties.diagnosis.describe import details
 
 LARGE = {"properties": ["optimal"], "families": ["large"]}
 
@@ -82,6 +83,18 @@ def test_min_rows_holds_in_the_search_and_in_shrinking():
 
     [failure] = verify(solve, min_rows=3, effort=0.1).failures
     assert (failure.kind, failure.smallest.instance.X.shape) == ("wrong", (3, 1))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_min_rows_is_suggested_only_where_one_row_is_the_cause(axis):
+    def solve(X, y, lam):
+        assert X.shape[axis] > 1
+        return right(X, y, lam)
+
+    report = verify(solve, properties=["well-formed"], families=["degenerate"], effort=0.2)
+    [failure] = report.failures
+    assert failure.smallest.instance.X.shape == (1, 1)
+    assert ("min-rows" in str(details(failure, FunctionSolver(solve), report.settings))) == (axis == 0)
 
 
 def test_a_malformed_wrapper_stops_the_run_at_once():
