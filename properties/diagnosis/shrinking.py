@@ -49,15 +49,15 @@ def make_smallest(fault: Fault, subject: Subject) -> None:
             fault.smallest = confirmed if confirmed and confirmed.kind == "time-out" else fault.smallest
     else:
         fault.smallest = _as_plain_wrong_answer(fault, subject)
-        is_fatal = fails_at_once(fault.smallest, subject.form, subject.settings)
-        _Shrinker(fault, subject, SECONDS if is_fatal else SECONDS_IF_EXCUSED).run()
+        _Shrinker(fault, subject).run()
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, subject: Subject, seconds: float) -> None:
+    def __init__(self, fault: Fault, subject: Subject, seconds: float | None = None) -> None:
         self.fault, self.subject, self.start = fault, subject, fault.smallest
-        self.budget = float(BUDGET if fails_at_once(self.start, subject.form, subject.settings) else BUDGET_IF_EXCUSED)
-        self.deadline = time.monotonic() + seconds
+        is_fatal = fails_at_once(self.start, subject.form, subject.settings)
+        self.budget = float(BUDGET if is_fatal else BUDGET_IF_EXCUSED)
+        self.deadline = time.monotonic() + (seconds or (SECONDS if is_fatal else SECONDS_IF_EXCUSED))
 
     def run(self) -> None:
         fault = self.fault
